@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jbtl</groupId>
+    <artifactId>jbtl-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>examples</artifactId>
+  <description>Programs for the MPI and BTL APIs</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>mpi</artifactId>
+    </dependency>
+  </dependencies>
+</project>

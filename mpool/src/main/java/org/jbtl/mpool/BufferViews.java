@@ -1,0 +1,71 @@
+package org.jbtl.mpool;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
+import java.nio.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the memory behind a buffer without allocating, by remembering recent answers.
+ *
+ * <p>Answers are held weakly, so the table keeps no buffer alive. They are immutable, so threads
+ * share the table without locks: a lost update only costs a second look-up.
+ */
+final class BufferViews {
+  private static final int SLOTS = 4096;
+  private static final int WAYS = 4;
+  private static final @Nullable Entry[] TABLE = new Entry[SLOTS + WAYS];
+
+  /** All of a buffer's capacity, whatever its position and limit. */
+  record View(
+      Buffer buffer,
+      MemorySegment segment,
+      MemorySegment.Scope scope,
+      long address,
+      long size,
+      boolean isNative,
+      boolean readOnly) {}
+
+  private static final class Entry extends WeakReference<View> {
+    Entry(View view) {
+      super(view);
+    }
+  }
+
+  private BufferViews() {}
+
+  @SuppressWarnings("ReferenceEquality") // Buffer.equals compares contents
+  static View of(Buffer buffer) {
+    int home = System.identityHashCode(buffer) & (SLOTS - 1);
+    for (int slot = home; slot < home + WAYS; slot++) {
+      View view = viewAt(slot);
+      if (view == null) {
+        return remember(buffer, slot);
+      }
+      if (view.buffer == buffer) {
+        return view;
+      }
+    }
+    return remember(buffer, home);
+  }
+
+  private static @Nullable View viewAt(int slot) {
+    Entry entry = TABLE[slot];
+    return entry == null ? null : entry.get();
+  }
+
+  private static View remember(Buffer buffer, int slot) {
+    MemorySegment all = MemorySegment.ofBuffer(buffer.duplicate().clear());
+    View view =
+        new View(
+            buffer,
+            all,
+            all.scope(),
+            all.address(),
+            all.byteSize(),
+            all.isNative(),
+            all.isReadOnly());
+    TABLE[slot] = new Entry(view);
+    return view;
+  }
+}

@@ -1,0 +1,359 @@
+package org.jbtl.mpool;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.util.Objects;
+import org.jbtl.mpool.internal.Raw;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reusable, bounds-checked view of bytes, wherever they lie: in a primitive array, a buffer or a
+ * {@link MemorySegment}. Pointing a span at other memory allocates nothing, which a segment cannot
+ * offer; this is what keeps the data paths free of garbage.
+ *
+ * <p>A span keeps the memory it views from being collected, but does not own it: once the memory's
+ * arena is closed, copies fail. Numbers are in native byte order, at any alignment. A span is not
+ * thread-safe, and the memory may be touched by whichever thread drives the operation that uses it.
+ */
+public final class Span {
+  private enum Form {
+    NATIVE,
+    ARRAY,
+    /** Heap memory whose array is hidden, as behind a read-only buffer. */
+    HIDDEN
+  }
+
+  private static final int STAGING_BYTES = 16 * 1024;
+  private static final ThreadLocal<Span> STAGING = new ThreadLocal<>();
+
+  private Form form = Form.NATIVE;
+  private long start;
+  private long size;
+  private int elementShift;
+  private boolean readOnly;
+  private @Nullable Object heap;
+  private MemorySegment.@Nullable Scope scope;
+
+  /** Creates an empty span. */
+  public Span() {}
+
+  /** Returns a new span over {@code memory}; see {@link #wrap(Object)}. */
+  public static Span of(Object memory) {
+    return new Span().wrap(memory);
+  }
+
+  /**
+   * Views all of a primitive array, a {@link Buffer}, a {@link MemorySegment} or another span. A
+   * buffer is viewed from index 0 to its capacity, whatever its position and limit.
+   *
+   * @throws IllegalArgumentException if {@code memory} is none of these
+   */
+  public Span wrap(Object memory) {
+    if (memory instanceof Buffer buffer) {
+      return wrapBuffer(buffer);
+    }
+    if (memory instanceof Span span) {
+      return wrap(span, 0, span.size);
+    }
+    int shift = HeapArrays.shiftOf(memory);
+    if (shift >= 0) {
+      return wrapArray(memory, shift, 0, (long) Array.getLength(memory) << shift);
+    }
+    if (memory instanceof MemorySegment segment) {
+      return wrapSegment(segment);
+    }
+    throw new IllegalArgumentException(
+        "expected a primitive array, a Buffer or a MemorySegment, not a "
+            + memory.getClass().getTypeName());
+  }
+
+  /** Views {@code length} bytes of {@code whole}, which may be this span, from {@code offset}. */
+  public Span wrap(Span whole, long offset, long length) {
+    Objects.checkFromIndexSize(offset, length, whole.size);
+    elementShift = whole.elementShift;
+    return point(whole.form, whole.heap, whole.scope, whole.start + offset, length, whole.readOnly);
+  }
+
+  /**
+   * Views host memory by address. Nothing can check the range or its lifetime: the caller vouches
+   * for both. This is for transports, which view memory that they mapped themselves.
+   */
+  public Span wrapAddress(long address, long length) {
+    return point(Form.NATIVE, null, null, address, length, false);
+  }
+
+  /** Lets go of the memory, leaving the span empty. */
+  public void clear() {
+    wrapAddress(0, 0);
+  }
+
+  /** Returns the number of bytes in view. */
+  public long size() {
+    return size;
+  }
+
+  /** Returns whether the bytes lie in host memory outside the heap, at {@link #address()}. */
+  public boolean isNative() {
+    return form == Form.NATIVE;
+  }
+
+  /** Returns whether writes are refused. */
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  /** Returns the address of the first byte; for heap memory, its offset in bytes in the array. */
+  public long address() {
+    return start;
+  }
+
+  /** Returns the primitive array that holds the bytes, or null if there is none to be had. */
+  public @Nullable Object array() {
+    return form == Form.ARRAY ? heap : null;
+  }
+
+  /** Returns the lifetime of memory outside the heap, or null if it is not known. */
+  public MemorySegment.@Nullable Scope scope() {
+    return scope;
+  }
+
+  /**
+   * Returns a new segment over the same bytes, valid while this span's memory is.
+   *
+   * @throws UnsupportedOperationException for a {@code boolean[]}
+   */
+  public MemorySegment segment() {
+    checkAlive();
+    MemorySegment slice = whole().asSlice(start, size);
+    return readOnly ? slice.asReadOnly() : slice;
+  }
+
+  /** Reads the byte at {@code offset}. */
+  public byte getByte(long offset) {
+    long at = locate(offset, Byte.BYTES);
+    return form == Form.NATIVE ? Raw.getByte(at) : staged(offset, Byte.BYTES).getByte(0);
+  }
+
+  /** Reads the four bytes at {@code offset}. */
+  public int getInt(long offset) {
+    long at = locate(offset, Integer.BYTES);
+    return form == Form.NATIVE ? Raw.getInt(at) : staged(offset, Integer.BYTES).getInt(0);
+  }
+
+  /** Reads the eight bytes at {@code offset}. */
+  public long getLong(long offset) {
+    long at = locate(offset, Long.BYTES);
+    return form == Form.NATIVE ? Raw.getLong(at) : staged(offset, Long.BYTES).getLong(0);
+  }
+
+  /** Writes the byte at {@code offset}. */
+  public Span putByte(long offset, byte value) {
+    long at = locateForWrite(offset, Byte.BYTES);
+    if (form == Form.NATIVE) {
+      Raw.putByte(at, value);
+    } else {
+      copy(staging().putByte(0, value), 0, this, offset, Byte.BYTES);
+    }
+    return this;
+  }
+
+  /** Writes the four bytes at {@code offset}. */
+  public Span putInt(long offset, int value) {
+    long at = locateForWrite(offset, Integer.BYTES);
+    if (form == Form.NATIVE) {
+      Raw.putInt(at, value);
+    } else {
+      copy(staging().putInt(0, value), 0, this, offset, Integer.BYTES);
+    }
+    return this;
+  }
+
+  /** Writes the eight bytes at {@code offset}. */
+  public Span putLong(long offset, long value) {
+    long at = locateForWrite(offset, Long.BYTES);
+    if (form == Form.NATIVE) {
+      Raw.putLong(at, value);
+    } else {
+      copy(staging().putLong(0, value), 0, this, offset, Long.BYTES);
+    }
+    return this;
+  }
+
+  /**
+   * Copies {@code length} bytes between any two kinds of memory.
+   *
+   * @throws IndexOutOfBoundsException if either range does not fit; nothing is copied
+   * @throws IllegalArgumentException if {@code to} is read-only
+   * @throws IllegalStateException if either memory has been freed
+   */
+  public static void copy(Span from, long fromOffset, Span to, long toOffset, long length) {
+    long source = from.locate(fromOffset, length);
+    long target = to.locateForWrite(toOffset, length);
+    try {
+      if (to.form == Form.NATIVE) {
+        from.read(source, target, length);
+      } else if (from.form == Form.NATIVE) {
+        to.write(target, source, length);
+      } else {
+        copyOnHeap(from, source, to, target, length);
+      }
+    } finally {
+      Reference.reachabilityFence(from);
+      Reference.reachabilityFence(to);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return form == Form.NATIVE
+        ? size + " bytes at 0x" + Long.toHexString(start)
+        : size + " bytes of a " + Objects.requireNonNull(heap).getClass().getSimpleName();
+  }
+
+  private Span wrapBuffer(Buffer buffer) {
+    if (!buffer.isDirect() && buffer.hasArray()) {
+      Object array = buffer.array();
+      int shift = HeapArrays.shiftOf(array);
+      return wrapArray(
+          array, shift, (long) buffer.arrayOffset() << shift, (long) buffer.capacity() << shift);
+    }
+    BufferViews.View view = BufferViews.of(buffer);
+    return view.isNative()
+        ? point(Form.NATIVE, null, view.scope(), view.address(), view.size(), view.readOnly())
+        : wrapSegment(view.segment());
+  }
+
+  private Span wrapSegment(MemorySegment segment) {
+    long length = segment.byteSize();
+    if (segment.isNative()) {
+      return point(
+          Form.NATIVE, null, segment.scope(), segment.address(), length, segment.isReadOnly());
+    }
+    Object array = segment.heapBase().orElse(null);
+    return array == null
+        ? point(Form.HIDDEN, segment, null, 0, length, segment.isReadOnly())
+        : wrapArray(array, HeapArrays.shiftOf(array), segment.address(), length);
+  }
+
+  private Span wrapArray(Object array, int shift, long offset, long length) {
+    elementShift = shift;
+    return point(Form.ARRAY, array, null, offset, length, false);
+  }
+
+  // A reference is stored only when it changes, to skip the collector's write barrier.
+  @SuppressWarnings("ReferenceEquality")
+  private Span point(
+      Form form,
+      @Nullable Object heap,
+      MemorySegment.@Nullable Scope scope,
+      long start,
+      long size,
+      boolean readOnly) {
+    if (this.form != form) {
+      this.form = form;
+    }
+    if (this.heap != heap) {
+      this.heap = heap;
+    }
+    if (this.scope != scope) {
+      this.scope = scope;
+    }
+    this.start = start;
+    this.size = size;
+    this.readOnly = readOnly;
+    return this;
+  }
+
+  private long locate(long offset, long length) {
+    Objects.checkFromIndexSize(offset, length, size);
+    checkAlive();
+    return start + offset;
+  }
+
+  private long locateForWrite(long offset, long length) {
+    if (readOnly) {
+      throw new IllegalArgumentException("cannot write to read-only memory: " + this);
+    }
+    return locate(offset, length);
+  }
+
+  private void checkAlive() {
+    if (scope != null && !scope.isAlive()) {
+      throw new IllegalStateException("the memory has been freed: " + this);
+    }
+  }
+
+  private boolean isWholeElements(long at, long length) {
+    return form == Form.ARRAY && ((at | length) & ((1 << elementShift) - 1)) == 0;
+  }
+
+  private void read(long at, long address, long length) {
+    if (form == Form.NATIVE) {
+      Raw.copy(at, address, length);
+    } else if (isWholeElements(at, length)) {
+      HeapArrays.read(heap(), index(at), index(length), address);
+    } else {
+      MemorySegment.copy(whole(), at, Raw.ALL, address, length);
+    }
+  }
+
+  private void write(long at, long address, long length) {
+    if (isWholeElements(at, length)) {
+      HeapArrays.write(heap(), index(at), index(length), address);
+    } else {
+      MemorySegment.copy(Raw.ALL, address, whole(), at, length);
+    }
+  }
+
+  private static void copyOnHeap(Span from, long source, Span to, long target, long length) {
+    if (from.isWholeElements(source, length)
+        && to.isWholeElements(target, length)
+        && from.heap().getClass() == to.heap().getClass()) {
+      System.arraycopy(
+          from.heap(), from.index(source), to.heap(), to.index(target), to.index(length));
+      return;
+    }
+    long address = staging().start;
+    boolean backwards = target > source; // the two may overlap
+    for (long done = 0; done < length; done += STAGING_BYTES) {
+      long piece = Math.min(STAGING_BYTES, length - done);
+      long offset = backwards ? length - done - piece : done;
+      from.read(source + offset, address, piece);
+      to.write(target + offset, address, piece);
+    }
+  }
+
+  private Span staged(long offset, int length) {
+    Span staging = staging();
+    copy(this, offset, staging, 0, length);
+    return staging;
+  }
+
+  private static Span staging() {
+    Span staging = STAGING.get();
+    if (staging == null) {
+      staging = of(Arena.ofAuto().allocate(STAGING_BYTES, Long.BYTES));
+      STAGING.set(staging);
+    }
+    return staging;
+  }
+
+  private int index(long bytes) {
+    return (int) (bytes >>> elementShift);
+  }
+
+  private Object heap() {
+    return Objects.requireNonNull(heap);
+  }
+
+  private MemorySegment whole() {
+    return switch (form) {
+      case NATIVE -> Raw.ALL;
+      case ARRAY -> HeapArrays.segmentOf(heap());
+      case HIDDEN -> (MemorySegment) heap();
+    };
+  }
+}

@@ -1,0 +1,86 @@
+package org.jbtl.mpool.internal;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Loads and stores by address, in native byte order. The caller has checked range and lifetime.
+ *
+ * <p>Everything goes through one constant segment, so the compiler folds its type, bounds and
+ * scope, however many other kinds of segment the program uses.
+ */
+public final class Raw {
+  /** The whole address space. */
+  public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+  private static final VarHandle INT = JAVA_INT.varHandle();
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+  private Raw() {}
+
+  public static byte getByte(long address) {
+    return ALL.get(JAVA_BYTE, address);
+  }
+
+  public static void putByte(long address, byte value) {
+    ALL.set(JAVA_BYTE, address, value);
+  }
+
+  public static int getInt(long address) {
+    return ALL.get(JAVA_INT_UNALIGNED, address);
+  }
+
+  public static void putInt(long address, int value) {
+    ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
+  public static long getLong(long address) {
+    return ALL.get(JAVA_LONG_UNALIGNED, address);
+  }
+
+  public static void putLong(long address, long value) {
+    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+  }
+
+  public static long getLongAcquire(long address) {
+    return (long) LONG.getAcquire(ALL, address);
+  }
+
+  public static void putLongRelease(long address, long value) {
+    LONG.setRelease(ALL, address, value);
+  }
+
+  public static long getAndAddLong(long address, long delta) {
+    return (long) LONG.getAndAdd(ALL, address, delta);
+  }
+
+  public static long getAndSetLong(long address, long value) {
+    return (long) LONG.getAndSet(ALL, address, value);
+  }
+
+  public static long compareAndExchangeLong(long address, long expected, long value) {
+    return (long) LONG.compareAndExchange(ALL, address, expected, value);
+  }
+
+  public static int compareAndExchangeInt(long address, int expected, int value) {
+    return (int) INT.compareAndExchange(ALL, address, expected, value);
+  }
+
+  /** Copies between ranges that may overlap. */
+  public static void copy(long from, long to, long length) {
+    if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+      long first = getLong(from);
+      long last = getLong(from + length - Long.BYTES);
+      putLong(to, first);
+      putLong(to + length - Long.BYTES, last);
+    } else {
+      MemorySegment.copy(ALL, from, ALL, to, length);
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package org.jbtl.btl;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jbtl.bootstrap.Bootstrap;
+import org.jbtl.bootstrap.BootstrapProvider;
+import org.jbtl.btl.internal.Registry;
+import org.jbtl.mca.Parameters;
+
+/**
+ * A rank's open transports, with the best endpoint for each rank of the job.
+ *
+ * {@snippet :
+ * try (Btl btl = Btl.open()) {
+ *   long[] heard = {0};
+ *   btl.onMessage(7, (from, message) -> heard[0] = message.getLong(0));
+ *   Endpoint next = btl.endpoint((btl.rank() + 1) % btl.size());
+ *   btl.await(() -> next.sendInline(7, Span.of(new long[] {42})));
+ *   btl.await(() -> heard[0] == 42);
+ * }
+ * }
+ *
+ * <p>One thread drives it at a time. It owns its modules and its bootstrap.
+ */
+public final class Btl implements AutoCloseable {
+  private final Bootstrap bootstrap;
+  private final Job job;
+  private final List<Endpoint> endpoints;
+  private final BtlModule[] modules;
+  private final Idler idler;
+  private boolean closed;
+
+  private Btl(Bootstrap bootstrap, Job job, List<Endpoint> endpoints) {
+    Set<BtlModule> used = new LinkedHashSet<>();
+    for (Endpoint endpoint : endpoints) {
+      used.add(endpoint.module());
+    }
+    this.bootstrap = bootstrap;
+    this.job = job;
+    this.endpoints = endpoints;
+    this.modules = used.toArray(new BtlModule[0]);
+    this.idler = new Idler(job.isOversubscribed());
+  }
+
+  /** Joins the job that this process's launcher started, with {@link Parameters#load()}. */
+  public static Btl open() {
+    return open(Parameters.load());
+  }
+
+  /** Joins the job that this process's launcher started. */
+  public static Btl open(Parameters parameters) {
+    for (BootstrapProvider provider : ServiceLoader.load(BootstrapProvider.class)) {
+      return open(provider.connect(), parameters);
+    }
+    throw new IllegalStateException(
+        "no launcher can be found: add org.jbtl:launch to the class path");
+  }
+
+  /**
+   * Joins a job; every rank calls it, and it waits for them all.
+   *
+   * @throws org.jbtl.mca.ParameterException if a parameter is misspelt or has a bad value
+   * @throws BtlException if a rank cannot be reached, with each transport's reason
+   */
+  public static Btl open(Bootstrap bootstrap, Parameters parameters) {
+    Registry registry = Registry.discover();
+    registry.validate(parameters);
+    return open(bootstrap, parameters, registry.select(parameters));
+  }
+
+  /** Joins a job with exactly these components, in place of those that are found and selected. */
+  public static Btl open(
+      Bootstrap bootstrap, Parameters parameters, List<BtlComponent> components) {
+    Job job = Job.join(bootstrap, parameters);
+    return new Btl(bootstrap, job, new Wiring(bootstrap, job).connect(components));
+  }
+
+  /** Returns this process's rank. */
+  public int rank() {
+    return job.self().rank();
+  }
+
+  /** Returns the number of ranks. */
+  public int size() {
+    return endpoints.size();
+  }
+
+  /** Returns who takes part. */
+  public Job job() {
+    return job;
+  }
+
+  /** Returns the connection to the launcher. */
+  public Bootstrap bootstrap() {
+    return bootstrap;
+  }
+
+  /** Returns the endpoint for a rank, which may be this one. */
+  public Endpoint endpoint(int rank) {
+    if (rank < 0 || rank >= size()) {
+      throw new IllegalArgumentException("there is no rank " + rank + " in a job of " + size());
+    }
+    return endpoints.get(rank);
+  }
+
+  /** Returns the modules that reach at least one rank. */
+  public List<BtlModule> modules() {
+    return List.of(modules);
+  }
+
+  /** Sets a tag's handler on every module. Set handlers before the first {@link #progress()}. */
+  public void onMessage(int tag, MessageHandler handler) {
+    for (BtlModule module : modules) {
+      module.onMessage(tag, handler);
+    }
+  }
+
+  /** Sets the handler for completion data on every module. */
+  public void onRemoteData(RemoteDataHandler handler) {
+    for (BtlModule module : modules) {
+      module.onRemoteData(handler);
+    }
+  }
+
+  /** Sets the error handler on every module. */
+  public void onError(ErrorHandler handler) {
+    for (BtlModule module : modules) {
+      module.onError(handler);
+    }
+  }
+
+  /** Runs {@link BtlModule#progress()} on every module and returns the sum. */
+  public int progress() {
+    int work = 0;
+    for (BtlModule module : modules) {
+      work += module.progress();
+    }
+    return work;
+  }
+
+  /**
+   * Makes progress until {@code done} is true; it is not asked again after that.
+   *
+   * @throws BtlException if a peer is lost without having closed, or all others have closed, and
+   *     there is nothing left to do
+   */
+  public void await(BooleanSupplier done) {
+    idler.reset();
+    while (!done.getAsBoolean()) {
+      int work = progress();
+      if (work == 0 && hasDepartures()) {
+        checkPeers();
+      }
+      idler.idle(work);
+    }
+  }
+
+  /** Closes every module, as {@link BtlModule#close()} does, and then the bootstrap. */
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    List<RuntimeException> failures = new ArrayList<>();
+    for (BtlModule module : modules) {
+      try {
+        module.close();
+      } catch (RuntimeException e) {
+        failures.add(e);
+      }
+    }
+    bootstrap.close();
+    if (!failures.isEmpty()) {
+      RuntimeException first = failures.removeFirst();
+      failures.forEach(first::addSuppressed);
+      throw first;
+    }
+  }
+
+  private boolean hasDepartures() {
+    int present = 0;
+    for (BtlModule module : modules) {
+      present += module.endpointCount();
+    }
+    return present < size();
+  }
+
+  private void checkPeers() {
+    int gone = 0;
+    for (int rank = 0; rank < size(); rank++) {
+      BtlException failure = endpoints.get(rank).failure();
+      if (failure != null
+          && (failure.reason() != BtlException.Reason.CLOSED || ++gone == size() - 1)) {
+        throw failure;
+      }
+    }
+  }
+}

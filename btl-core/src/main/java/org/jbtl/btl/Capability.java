@@ -1,0 +1,16 @@
+package org.jbtl.btl;
+
+/**
+ * What a module does natively. Every module offers every operation: where a capability is missing,
+ * the core carries the operation in messages, and the target must be calling {@code progress}.
+ */
+public enum Capability {
+  /** Writes to a peer's registered memory. */
+  PUT,
+  /** Reads from a peer's registered memory. */
+  GET,
+  /** Atomic operations on a peer's registered memory. */
+  ATOMICS,
+  /** {@link Endpoint#send} transmits a fragment's native body without copying it first. */
+  SEND_IN_PLACE
+}

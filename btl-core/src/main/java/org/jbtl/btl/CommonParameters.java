@@ -1,0 +1,160 @@
+package org.jbtl.btl;
+
+import java.util.List;
+import org.jbtl.mca.Parameter;
+import org.jbtl.mca.Parameters;
+
+/**
+ * The parameters that every component has, named {@code btl_NAME_...}: its {@link Limits}, its free
+ * lists and the thresholds of RMA over messages. Immutable and thread-safe.
+ */
+public final class CommonParameters {
+  private static final long MAX_MESSAGE = 8 << 20;
+  private static final long MAX_TRANSFER = 1L << 50;
+
+  private final String component;
+  private final Parameter<Long> inline;
+  private final Parameter<Long> eager;
+  private final Parameter<Long> rendezvous;
+  private final Parameter<Long> maxSend;
+  private final Parameter<Long> pipelineFragment;
+  private final Parameter<Long> rmaThreshold;
+  private final Parameter<Long> maxRma;
+  private final Parameter<Integer> latency;
+  private final Parameter<Integer> bandwidth;
+  final Parameter<Integer> exclusivity;
+  final Parameter<Integer> freeListInitial;
+  final Parameter<Integer> freeListIncrement;
+  final Parameter<Integer> freeListMaximum;
+
+  /** Declares the parameters of {@code component}, with these defaults for its limits. */
+  public CommonParameters(String component, Limits defaults) {
+    this.component = component;
+    String prefix = "btl_" + component + "_";
+    inline =
+        Parameter.size(
+            prefix + "inline_limit",
+            defaults.inline(),
+            Limits.MIN_SEND,
+            MAX_MESSAGE,
+            "Longest message that is sent whole, with no pipelining.");
+    eager =
+        Parameter.size(
+            prefix + "eager_limit",
+            defaults.eager(),
+            0,
+            MAX_MESSAGE,
+            "Longest data that is sent before the receiver asks for it.");
+    rendezvous =
+        Parameter.size(
+            prefix + "rndv_eager_limit",
+            defaults.rendezvous(),
+            0,
+            MAX_MESSAGE,
+            "Data that goes ahead with the announcement of a longer message.");
+    maxSend =
+        Parameter.size(
+            prefix + "max_send_size",
+            defaults.maxSend(),
+            Limits.MIN_SEND,
+            MAX_MESSAGE,
+            "Longest single message; lowered to what the device or queue can take.");
+    pipelineFragment =
+        Parameter.size(
+            prefix + "pipeline_frag_size",
+            defaults.pipelineFragment(),
+            Limits.MIN_SEND,
+            MAX_MESSAGE,
+            "Length of the messages in which long data is streamed.");
+    rmaThreshold =
+        Parameter.size(
+            prefix + "min_rdma_size",
+            defaults.rmaThreshold(),
+            1,
+            MAX_TRANSFER,
+            "Length from which data in native memory moves by put or get.");
+    maxRma =
+        Parameter.size(
+            prefix + "max_rdma_size",
+            defaults.maxRma(),
+            4096,
+            MAX_TRANSFER,
+            "Longest put or get that is given to the driver at once.");
+    exclusivity =
+        Parameter.integer(
+            prefix + "exclusivity",
+            defaults.exclusivity(),
+            0,
+            Integer.MAX_VALUE,
+            "Among the transports that reach a peer, the highest wins.");
+    latency =
+        Parameter.integer(
+            prefix + "latency",
+            defaults.latency(),
+            0,
+            Integer.MAX_VALUE,
+            "Nominal nanoseconds; among equally exclusive transports, the lowest wins.");
+    bandwidth =
+        Parameter.integer(
+            prefix + "bandwidth",
+            defaults.bandwidth(),
+            0,
+            Integer.MAX_VALUE,
+            "Nominal Mbit/s; among transports equal so far, the highest wins.");
+    freeListInitial =
+        Parameter.integer(
+            prefix + "free_list_num",
+            8,
+            0,
+            1 << 20,
+            "Fragments that each free list makes on first use.");
+    freeListIncrement =
+        Parameter.integer(
+            prefix + "free_list_inc", 8, 1, 1 << 20, "Fragments that an empty free list adds.");
+    freeListMaximum =
+        Parameter.integer(
+            prefix + "free_list_max",
+            256,
+            1,
+            1 << 20,
+            "Most fragments in each free list; past it, callers see back-pressure.");
+  }
+
+  /** Returns the name of the component. */
+  public String component() {
+    return component;
+  }
+
+  /** Returns the declarations. */
+  public List<Parameter<?>> all() {
+    return List.of(
+        inline,
+        eager,
+        rendezvous,
+        maxSend,
+        pipelineFragment,
+        rmaThreshold,
+        maxRma,
+        exclusivity,
+        latency,
+        bandwidth,
+        freeListInitial,
+        freeListIncrement,
+        freeListMaximum);
+  }
+
+  /** Returns the limits that {@code values} give. */
+  public Limits limits(Parameters values) {
+    return new Limits(
+        values.get(inline).intValue(),
+        values.get(eager).intValue(),
+        values.get(rendezvous).intValue(),
+        values.get(maxSend).intValue(),
+        values.get(pipelineFragment).intValue(),
+        values.get(rmaThreshold),
+        values.get(maxRma),
+        values.get(exclusivity),
+        values.get(latency),
+        values.get(bandwidth));
+  }
+}

@@ -1,0 +1,63 @@
+package org.jbtl.btl;
+
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One message on its way out: {@link #data()} in the module's memory, followed by an optional
+ * {@link #body()} that stays in the caller's. The caller owns it from allocation until it is sent
+ * or freed; a sent fragment returns to its free list when it completes.
+ */
+public final class Fragment extends Descriptor {
+  private final Span storage;
+  private final Span data = new Span();
+  private final Span body = new Span();
+  int tag;
+
+  Fragment(FragmentList home, Span storage) {
+    super(home);
+    this.storage = storage;
+  }
+
+  /** Returns the first part of the message, in native memory, for the caller to fill. */
+  public Span data() {
+    return data;
+  }
+
+  /** Returns the rest of the message, which is sent from where it lies; it may be empty. */
+  public Span body() {
+    return body;
+  }
+
+  /** Returns the length of the whole message. */
+  public int length() {
+    return (int) (data.size() + body.size());
+  }
+
+  /** Returns the tag that it was sent with. */
+  public int tag() {
+    return tag;
+  }
+
+  /** Returns a fragment that will not be sent. Freeing it twice is an error. */
+  public void free() {
+    require(State.HELD, "free");
+    home.recycle(this);
+  }
+
+  /** For transports: reports that the memory is no longer needed, or why the send failed. */
+  public void complete(@Nullable BtlException failure) {
+    finish(failure);
+  }
+
+  Fragment resize(int length) {
+    data.wrap(storage, 0, length);
+    return this;
+  }
+
+  @Override
+  void reset() {
+    data.clear();
+    body.clear();
+  }
+}

@@ -1,0 +1,86 @@
+package org.jbtl.btl;
+
+import org.jbtl.mpool.Access;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory that a module has opened to its peers, kept alive until {@link #close()}. A closed
+ * registration can be passed to {@link BtlModule#register} again, which then allocates nothing.
+ * Only the thread that drives the module may use it.
+ */
+public final class Registration implements AutoCloseable {
+  private final Span memory = new Span();
+  private final RemoteKey key = new RemoteKey();
+  private Access access = Access.READ;
+  private @Nullable Object attachment;
+  @Nullable BtlModule module;
+
+  /** Creates a closed registration. */
+  public Registration() {}
+
+  /** Returns the memory. The span belongs to this registration. */
+  public Span memory() {
+    return memory;
+  }
+
+  /** Returns what peers may do. */
+  public Access access() {
+    return access;
+  }
+
+  /** Returns the key to send to peers. It belongs to this registration. */
+  public RemoteKey key() {
+    return key;
+  }
+
+  /**
+   * For transports: marks the memory as reachable natively, and puts three words of the transport's
+   * choosing in the key.
+   *
+   * @param detail anything but zero
+   * @param attachment whatever the transport needs to undo this
+   */
+  public void expose(long address, long handle, long detail, @Nullable Object attachment) {
+    if (detail == 0) {
+      throw new IllegalArgumentException("a detail of zero means that memory is not exposed");
+    }
+    key.address = address;
+    key.handle = handle;
+    key.detail = detail;
+    this.attachment = attachment;
+  }
+
+  /** For transports: returns what {@link #expose} was given. */
+  public @Nullable Object attachment() {
+    return attachment;
+  }
+
+  /**
+   * Revokes the key: accesses that start from now on fail with an access error. Those that a peer
+   * has already begun natively may still finish, so agree with peers before freeing the memory.
+   * Does nothing if already closed.
+   */
+  @Override
+  public void close() {
+    if (module != null) {
+      module.deregister(this);
+      module = null;
+      attachment = null;
+      memory.clear();
+    }
+  }
+
+  void open(BtlModule owner, Span bytes, Access rights, int slot, long secret) {
+    module = owner;
+    memory.wrap(bytes, 0, bytes.size());
+    access = rights;
+    key.slot = slot;
+    key.rights = rights.bits();
+    key.secret = secret;
+    key.length = bytes.size();
+    key.address = 0;
+    key.handle = 0;
+    key.detail = 0;
+  }
+}

@@ -1,0 +1,145 @@
+package org.jbtl.btl.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jbtl.bootstrap.Bootstrap;
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Peer;
+import org.jbtl.mpool.internal.Entropy;
+
+/** Where one rank runs: the first thing that ranks tell each other. */
+public final class Identity {
+  /** Covers everything that the core and the message layer send. */
+  private static final int PROTOCOL_VERSION = 1;
+
+  private static final int SECRET_BYTES = 32;
+
+  private final String host;
+  private final String boot;
+  private final String processSpace;
+  private final long pid;
+  private final BitSet processors;
+  private final byte[] secret;
+  private final long jobId;
+
+  private Identity(DataInputStream in) throws IOException {
+    host = in.readUTF();
+    boot = in.readUTF();
+    processSpace = in.readUTF();
+    pid = in.readLong();
+    processors = parseList(in.readUTF());
+    secret = in.readNBytes(SECRET_BYTES);
+    jobId = in.readLong();
+  }
+
+  /** Returns every rank's identity. Rank 0's secret and id become the job's. */
+  public static List<Identity> exchange(Bootstrap bootstrap) {
+    List<Identity> identities = new ArrayList<>();
+    for (byte[] card : bootstrap.allGather(Cards.write(Identity::describeThisProcess))) {
+      int version = card.length < Integer.BYTES ? -1 : ByteBuffer.wrap(card).getInt();
+      if (version != PROTOCOL_VERSION) {
+        throw new BtlException(
+            BtlException.Reason.PROTOCOL,
+            "rank "
+                + identities.size()
+                + " speaks protocol version "
+                + version
+                + " and rank "
+                + bootstrap.rank()
+                + " version "
+                + PROTOCOL_VERSION
+                + ": run the same release of jbtl on every rank");
+      }
+      identities.add(Cards.read(card, Integer.BYTES, Identity::new));
+    }
+    return identities;
+  }
+
+  /** Returns this host's name, without asking a name server. */
+  public static String hostName() {
+    return readOr("/proc/sys/kernel/hostname", "localhost");
+  }
+
+  public Peer seenFrom(Identity observer, int rank) {
+    boolean local = host.equals(observer.host) && boot.equals(observer.boot);
+    return new Peer(rank, host, pid, local, local && processSpace.equals(observer.processSpace));
+  }
+
+  public byte[] secret() {
+    return secret.clone();
+  }
+
+  public long jobId() {
+    return jobId;
+  }
+
+  /** Counts by kernel, not by host name: containers on one machine share its processors. */
+  public boolean competesForProcessors(List<Identity> all) {
+    BitSet usable = new BitSet();
+    int rivals = 0;
+    for (Identity other : all) {
+      if (other.boot.equals(boot) && other.processors.intersects(processors)) {
+        usable.or(other.processors);
+        rivals++;
+      }
+    }
+    int quota = Runtime.getRuntime().availableProcessors();
+    return rivals > (quota < processors.cardinality() ? quota : usable.cardinality());
+  }
+
+  private static void describeThisProcess(DataOutputStream out) throws IOException {
+    String status = readOr("/proc/self/status", "");
+    out.writeInt(PROTOCOL_VERSION);
+    out.writeUTF(hostName());
+    out.writeUTF(readOr("/proc/sys/kernel/random/boot_id", ""));
+    out.writeUTF(namespace("pid") + namespace("user") + field(status, "Uid", ""));
+    out.writeLong(Long.parseLong(field(status, "Tgid", "0")));
+    out.writeUTF(field(status, "Cpus_allowed_list", "0"));
+    out.write(Entropy.bytes(SECRET_BYTES + Long.BYTES));
+  }
+
+  private static String namespace(String kind) {
+    try {
+      return Files.readSymbolicLink(Path.of("/proc/self/ns", kind)).toString();
+    } catch (IOException e) {
+      return ""; // a kernel without such namespaces
+    }
+  }
+
+  private static String field(String status, String name, String otherwise) {
+    int at = status.indexOf("\n" + name + ":");
+    return at < 0
+        ? otherwise
+        : status.substring(at + name.length() + 2, status.indexOf('\n', at + 1)).strip();
+  }
+
+  private static BitSet parseList(String ranges) {
+    BitSet set = new BitSet();
+    for (String range : ranges.split(",", -1)) {
+      int dash = range.indexOf('-');
+      int last = Integer.parseInt(range.substring(dash + 1));
+      set.set(dash < 0 ? last : Integer.parseInt(range.substring(0, dash)), last + 1);
+    }
+    return set;
+  }
+
+  private static String readOr(String file, String otherwise) {
+    try (InputStream in = new FileInputStream(file)) {
+      // Some files under /proc/sys give their text only to a first read that has room for it all.
+      return new String(in.readNBytes(8192), UTF_8).strip();
+    } catch (IOException e) {
+      return otherwise;
+    }
+  }
+}

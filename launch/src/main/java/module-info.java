@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Bootstraps for PMIx, PMI-1 and single processes, and launchers for one host and one JVM. */
+@NullMarked
+module org.jbtl.launch {
+  requires transitive org.jbtl.btl;
+  requires com.sun.jna;
+
+  exports org.jbtl.launch;
+
+  provides org.jbtl.bootstrap.BootstrapProvider with
+      org.jbtl.launch.Bootstraps;
+}

@@ -1,0 +1,159 @@
+package org.jbtl.btl.xpmem.internal;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jbtl.btl.BtlModule;
+import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.Job;
+import org.jbtl.btl.Limits;
+import org.jbtl.btl.Peer;
+import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.xpmem.internal.ring.Mailbox;
+import org.jbtl.btl.xpmem.internal.ring.RingLayout;
+import org.jbtl.btl.xpmem.internal.ring.SharedFile;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's mailbox, and the rings that peers have opened in it. */
+final class XpmemModule extends BtlModule {
+  private static final int ADDRESS_BYTES = 24;
+
+  private final SharedFile file;
+  private final Arena arena = Arena.ofShared();
+  private final Mailbox mailbox;
+  private final int[] neighbourOfRank;
+  private final @Nullable XpmemEndpoint[] neighbours;
+  private final int ringCapacity;
+  private XpmemEndpoint[] senders = {};
+  private long doorbell;
+
+  XpmemModule(Job job, SharedFile file, int[] neighbourOfRank, int neighbourCount, int ringCapacity)
+      throws IOException {
+    super(job, XpmemComponent.COMMON, limits(job, ringCapacity), Set.of());
+    this.file = file;
+    this.neighbourOfRank = neighbourOfRank;
+    this.neighbours = new XpmemEndpoint[neighbourCount];
+    this.ringCapacity = ringCapacity;
+    this.mailbox = new Mailbox(file.handle(), neighbourCount, ringCapacity, true, arena);
+  }
+
+  @Override
+  public byte[] address() {
+    return ByteBuffer.allocate(ADDRESS_BYTES)
+        .putInt(Mailbox.VERSION)
+        .putInt(ringCapacity)
+        .putInt(neighbours.length)
+        .putInt(file.handle().descriptor())
+        .putLong(file.handle().token())
+        .array();
+  }
+
+  @Override
+  protected Endpoint connect(Peer peer, byte[] address) throws UnavailableException {
+    if (peer.rank() == job().self().rank()) {
+      throw new UnavailableException("it does not connect a rank to itself");
+    }
+    if (!peer.visible()) {
+      throw new UnavailableException(
+          peer.local()
+              ? "the peer has another user or pid namespace"
+              : "the peer is on another host");
+    }
+    ByteBuffer card = ByteBuffer.wrap(address);
+    if (address.length != ADDRESS_BYTES || card.getInt() != Mailbox.VERSION) {
+      throw new UnavailableException("the peer's shared memory has another version of the layout");
+    }
+    if (card.getInt() != ringCapacity || card.getInt() != neighbours.length) {
+      throw new UnavailableException("the peer has another btl_xpmem_ring_size");
+    }
+    SharedFile.Handle theirs = new SharedFile.Handle(peer.pid(), card.getInt(), card.getLong());
+    try {
+      theirs.check();
+    } catch (IOException e) {
+      throw new UnavailableException("cannot reach the peer's shared memory: " + e);
+    }
+    XpmemEndpoint endpoint = new XpmemEndpoint(this, peer, theirs);
+    neighbours[neighbourOfRank[peer.rank()]] = endpoint;
+    doorbell = -1; // its ring may have arrived already
+    return endpoint;
+  }
+
+  @Override
+  protected int poll() {
+    if (mailbox.doorbell() != doorbell) {
+      answerDoorbell();
+    }
+    int work = 0;
+    for (XpmemEndpoint sender : senders) {
+      work += sender.receive();
+    }
+    return work;
+  }
+
+  @Override
+  protected void tick(long nanoTime) {
+    for (XpmemEndpoint neighbour : neighbours) {
+      if (neighbour != null && neighbour.hasClosed()) {
+        answerDoorbell();
+        neighbour.drainAndFail();
+      }
+    }
+  }
+
+  @Override
+  protected void release() {
+    mailbox.markClosed();
+    arena.close();
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Maps a peer's mailbox until {@code lifetime} is closed. */
+  Mailbox mailboxAt(SharedFile.Handle theirs, Arena lifetime) throws IOException {
+    return new Mailbox(theirs, neighbours.length, ringCapacity, false, lifetime);
+  }
+
+  /** Returns this rank's place among the senders in every mailbox. */
+  int ownPlace() {
+    return neighbourOfRank[job().self().rank()];
+  }
+
+  void forget(XpmemEndpoint endpoint) {
+    neighbours[neighbourOfRank[endpoint.peer().rank()]] = null;
+    listSenders();
+  }
+
+  private void answerDoorbell() {
+    doorbell = mailbox.doorbell();
+    for (int place = 0; place < neighbours.length; place++) {
+      XpmemEndpoint neighbour = neighbours[place];
+      if (neighbour != null && mailbox.takeArrival(place)) {
+        neighbour.listen(mailbox, place);
+      }
+    }
+    listSenders();
+  }
+
+  private void listSenders() {
+    List<XpmemEndpoint> listening = new ArrayList<>();
+    for (XpmemEndpoint neighbour : neighbours) {
+      if (neighbour != null && neighbour.isListening()) {
+        listening.add(neighbour);
+      }
+    }
+    senders = listening.toArray(new XpmemEndpoint[0]);
+  }
+
+  private static Limits limits(Job job, int ringCapacity) {
+    return XpmemComponent.COMMON
+        .limits(job.parameters())
+        .cappedAt(RingLayout.maxMessage(ringCapacity), Long.MAX_VALUE);
+  }
+}

@@ -1,0 +1,58 @@
+package org.jbtl.btl.xpmem.internal.ring;
+
+/**
+ * The bytes of a single-producer, single-consumer ring.
+ *
+ * <pre>
+ *   0  consumed: the reader's position, published in batches
+ * 128  records, each starting on a cache line:
+ *        header (8): lap + 1 (32 bits) | tag (8) | length (24)
+ *        payload
+ * </pre>
+ *
+ * <p>The header is the ready flag: it is stored last and loaded first, so a short message moves one
+ * cache line. It names the lap, so the reader never clears anything. A record never wraps; a
+ * padding record fills the end of the lap instead.
+ */
+public final class RingLayout {
+  static final int CONSUMED = 0;
+  static final int RECORDS = 128;
+  static final int HEADER_BYTES = 8;
+  static final int PADDING = 0xFFFFFF;
+
+  private static final int CACHE_LINE = 64;
+
+  private RingLayout() {}
+
+  /** Returns the memory that a ring of {@code capacity} bytes, a power of two, takes. */
+  public static long bytes(int capacity) {
+    return RECORDS + (long) capacity;
+  }
+
+  /** Returns the longest message; a quarter of the ring, so that reader and writer overlap. */
+  public static int maxMessage(int capacity) {
+    return capacity / 4;
+  }
+
+  static int recordBytes(int length) {
+    return (HEADER_BYTES + length + CACHE_LINE - 1) & -CACHE_LINE;
+  }
+
+  static long header(int stamp, int tag, int length) {
+    return (long) stamp << 32 | Integer.toUnsignedLong(tag << 24 | length);
+  }
+
+  static int stamp(long header) {
+    return (int) (header >>> 32);
+  }
+
+  /** Returns the tag of the message with this header. */
+  public static int tag(long header) {
+    return (int) header >>> 24;
+  }
+
+  /** Returns the length of the message with this header. */
+  public static int length(long header) {
+    return (int) header & 0xFFFFFF;
+  }
+}

@@ -1,0 +1,79 @@
+package org.jbtl.btl.xpmem.internal.ring;
+
+import static org.jbtl.btl.xpmem.internal.ring.RingLayout.CONSUMED;
+import static org.jbtl.btl.xpmem.internal.ring.RingLayout.HEADER_BYTES;
+import static org.jbtl.btl.xpmem.internal.ring.RingLayout.PADDING;
+import static org.jbtl.btl.xpmem.internal.ring.RingLayout.RECORDS;
+
+import org.jbtl.mpool.internal.Raw;
+
+/** The producing end of a {@link RingLayout} over zeroed memory. One thread at a time. */
+public final class RingWriter {
+  /** What {@link #claim} returns when the ring is full. */
+  public static final long FULL = 0;
+
+  private final long base;
+  private final int capacity;
+  private final int lapShift;
+  private long position;
+  private long limit;
+  private long claimedHeader;
+
+  public RingWriter(long base, int capacity) {
+    this.base = base;
+    this.capacity = capacity;
+    this.lapShift = Integer.numberOfTrailingZeros(capacity);
+    this.limit = capacity;
+  }
+
+  /** Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL. */
+  public long claim(int tag, int length) {
+    int bytes = RingLayout.recordBytes(length);
+    if ((position + bytes > limit || offset(position) + bytes > capacity) && !makeRoom(bytes)) {
+      return FULL;
+    }
+    claimedHeader = RingLayout.header(stamp(position), tag, length);
+    return address(position) + HEADER_BYTES;
+  }
+
+  /** Makes the last claim visible to the reader. */
+  public void publish() {
+    long next = position + RingLayout.recordBytes(RingLayout.length(claimedHeader));
+    // Old payload may happen to look like the next header. Loading it hits this core's cache, where
+    // clearing it every time would take the line from the reader.
+    if (RingLayout.stamp(Raw.getLong(address(next))) == stamp(next)) {
+      Raw.putLong(address(next), RingLayout.header(~stamp(next), 0, 0));
+    }
+    Raw.putLongRelease(address(position), claimedHeader);
+    position = next;
+  }
+
+  private boolean makeRoom(int bytes) {
+    int toEnd = capacity - offset(position);
+    int padding = bytes > toEnd ? toEnd : 0;
+    if (position + padding + bytes > limit) {
+      // The reader's word comes from another process: it cannot have read what was not written.
+      limit = Math.min(Raw.getLongAcquire(base + CONSUMED), position) + capacity;
+      if (position + padding + bytes > limit) {
+        return false;
+      }
+    }
+    if (padding > 0) {
+      Raw.putLongRelease(address(position), RingLayout.header(stamp(position), 0, PADDING));
+      position += padding;
+    }
+    return true;
+  }
+
+  private int offset(long at) {
+    return (int) at & (capacity - 1);
+  }
+
+  private long address(long at) {
+    return base + RECORDS + offset(at);
+  }
+
+  private int stamp(long at) {
+    return (int) (at >>> lapShift) + 1;
+  }
+}

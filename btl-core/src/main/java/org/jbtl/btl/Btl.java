@@ -145,8 +145,8 @@ public final class Btl implements AutoCloseable {
   /**
    * Makes progress until {@code done} is true; it is not asked again after that.
    *
-   * @throws BtlException if a peer is lost without having closed, or all others have closed, and
-   *     there is nothing left to do
+   * @throws BtlException if a peer that was in use is lost, or all others have left, and there is
+   *     nothing left to do
    */
   public void await(BooleanSupplier done) {
     idler.reset();
@@ -193,9 +193,16 @@ public final class Btl implements AutoCloseable {
   private void checkPeers() {
     int gone = 0;
     for (int rank = 0; rank < size(); rank++) {
-      BtlException failure = endpoints.get(rank).failure();
-      if (failure != null
-          && (failure.reason() != BtlException.Reason.CLOSED || ++gone == size() - 1)) {
+      Endpoint endpoint = endpoints.get(rank);
+      BtlException failure = endpoint.failure();
+      if (failure == null) {
+        continue;
+      }
+      // A stranger leaves without a goodbye, so its orderly end looks like a loss.
+      boolean mayHaveClosed =
+          failure.reason() == BtlException.Reason.CLOSED
+              || (failure.reason() == BtlException.Reason.PEER_LOST && !endpoint.hasTalked());
+      if (!mayHaveClosed || ++gone == size() - 1) {
         throw failure;
       }
     }

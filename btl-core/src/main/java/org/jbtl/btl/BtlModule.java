@@ -27,14 +27,10 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class BtlModule implements AutoCloseable {
   private static final int TAGS = 256;
-  private static final int GOODBYE_TAG = 255;
-  private static final int POLLS_PER_CLOCK_READ = 256;
-  private static final long TICK_NANOS = 100_000_000;
-  private static final int TICKS_PER_LIVENESS_CHECK = 5;
-  private static final long LINGER_NANOS = 2_000_000_000L;
   private static final int RMA_HEADER_ROOM = 128;
 
   private final Job job;
+  private final CommonParameters common;
   private final String name;
   private final Limits limits;
   private final Set<Capability> capabilities;
@@ -47,23 +43,22 @@ public abstract class BtlModule implements AutoCloseable {
   private final FragmentList eagerFragments;
   private final FragmentList maxFragments;
   private final FreeList<Transfer> transfers;
+  private final KeyTable<Registration> keys = new KeyTable<>();
+  private final Housekeeping housekeeping = new Housekeeping();
   private @Nullable ErrorHandler errorHandler;
   private boolean chores;
   private boolean progressing;
   private boolean closed;
-  private int polls;
-  private int ticks;
-  private long nextTick = System.nanoTime();
-  final KeyTable<Registration> keys = new KeyTable<>();
-  final RmaProtocols protocols;
-  RemoteDataHandler remoteDataHandler = (from, data) -> {};
+  private int pollsUntilClock = 1;
+  private @Nullable RmaProtocols protocols;
+  @Nullable RemoteDataHandler remoteDataHandler;
 
   /** Creates a module of the component that declared {@code common}. */
-  @SuppressWarnings("this-escape") // the protocols only keep the reference
   protected BtlModule(
       Job job, CommonParameters common, Limits limits, Set<Capability> capabilities) {
     Parameters values = job.parameters();
     this.job = job;
+    this.common = common;
     this.name = common.component();
     this.limits = limits;
     this.capabilities = Set.copyOf(capabilities);
@@ -80,7 +75,6 @@ public abstract class BtlModule implements AutoCloseable {
             }
           }
         };
-    this.protocols = new RmaProtocols(this);
   }
 
   /** Returns the name of the module's component. */
@@ -251,8 +245,8 @@ public abstract class BtlModule implements AutoCloseable {
     progressing = true;
     try {
       int work = poll();
-      if (++polls % POLLS_PER_CLOCK_READ == 0) {
-        tickIfDue();
+      if (--pollsUntilClock == 0) {
+        keepHouse();
       }
       return chores ? work + doChores() : work;
     } finally {
@@ -272,8 +266,9 @@ public abstract class BtlModule implements AutoCloseable {
       return;
     }
     checkNotProgressing("close");
+    errorHandler = null;
     try {
-      linger();
+      Farewell.linger(this);
     } finally {
       shutDown();
     }
@@ -363,7 +358,23 @@ public abstract class BtlModule implements AutoCloseable {
         }
         from.fail(Reason.PROTOCOL, String.valueOf(e.getMessage()), e);
       }
-    } else if (tag == GOODBYE_TAG) {
+    } else {
+      dispatchUnhandled(from, tag, message);
+    }
+  }
+
+  final RmaProtocols protocols() {
+    if (protocols == null) {
+      protocols = new RmaProtocols(this, common);
+    }
+    return protocols;
+  }
+
+  private void dispatchUnhandled(Endpoint from, int tag, Span message) {
+    if (tag >= RmaWire.FIRST_TAG && tag <= RmaWire.LAST_TAG) {
+      protocols(); // sets their handlers
+      dispatch(from, tag, message);
+    } else if (tag == Farewell.TAG) {
       from.fail(Reason.CLOSED, "the peer has closed its transport", null);
     } else {
       from.fail(Reason.PROTOCOL, "the peer sent tag " + tag + ", which has no handler here", null);
@@ -377,6 +388,9 @@ public abstract class BtlModule implements AutoCloseable {
 
   final void deregister(Registration registration) {
     keys.revoke(registration.key().slot);
+    if (registration.wasLent) {
+      protocols().recall(registration);
+    }
     if (registration.key().isExposed()) {
       conceal(registration);
     }
@@ -394,6 +408,10 @@ public abstract class BtlModule implements AutoCloseable {
 
   final void scheduleBurial(Endpoint endpoint) {
     failed.addLast(endpoint);
+    chores = true;
+  }
+
+  final void scheduleChores() {
     chores = true;
   }
 
@@ -416,7 +434,8 @@ public abstract class BtlModule implements AutoCloseable {
         backlogged.addLast(endpoint);
       }
     }
-    int work = runCompletions();
+    int work = protocols == null ? 0 : protocols.pump();
+    work += runCompletions();
     for (; !failed.isEmpty(); work++) {
       Endpoint endpoint = failed.getFirst();
       if (endpoints.remove(endpoint)) {
@@ -428,7 +447,8 @@ public abstract class BtlModule implements AutoCloseable {
         errorHandler.onError(endpoint, Objects.requireNonNull(endpoint.failure()));
       }
     }
-    chores = !backlogged.isEmpty() || !finished.isEmpty();
+    chores =
+        !backlogged.isEmpty() || !finished.isEmpty() || (protocols != null && protocols.isBusy());
     return work;
   }
 
@@ -437,24 +457,19 @@ public abstract class BtlModule implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       Descriptor descriptor = finished.removeFirst();
       Completion completion = descriptor.completion;
-      BtlException failure = descriptor.failure;
-      if (failure == null) {
-        descriptor.land();
-      }
+      BtlException failure = descriptor.failure == null ? descriptor.land() : descriptor.failure;
       descriptor.home.recycle(descriptor);
       completion.onComplete(failure);
     }
     return count;
   }
 
-  private void tickIfDue() {
-    long now = System.nanoTime();
-    if (now - nextTick < 0) {
-      return;
+  private void keepHouse() {
+    pollsUntilClock = housekeeping.readClock();
+    if (housekeeping.takeTick()) {
+      tick(housekeeping.now());
     }
-    nextTick = now + TICK_NANOS;
-    tick(now);
-    if (++ticks % TICKS_PER_LIVENESS_CHECK == 0) {
+    if (housekeeping.takeLivenessCheck()) {
       for (int i = 0; i < endpoints.size(); i++) {
         checkLiveness(endpoints.get(i));
       }
@@ -474,36 +489,6 @@ public abstract class BtlModule implements AutoCloseable {
     endpoint.fail(Reason.PEER_LOST, "process " + endpoint.peer().pid() + " has ended", null);
   }
 
-  private void linger() {
-    errorHandler = null;
-    List<Endpoint> unwarned = new ArrayList<>();
-    for (Endpoint endpoint : endpoints) {
-      Counters seen = endpoint.counters();
-      if (seen.messagesSent + seen.messagesReceived > 0) {
-        unwarned.add(endpoint);
-      }
-    }
-    Idler idler = new Idler(true);
-    long deadline = System.nanoTime() + LINGER_NANOS;
-    while (true) {
-      for (int i = unwarned.size() - 1; i >= 0; i--) {
-        if (sayGoodbye(unwarned.get(i))) {
-          unwarned.remove(i);
-        }
-      }
-      if ((unwarned.isEmpty() && !hasUnsentData()) || System.nanoTime() - deadline > 0) {
-        return;
-      }
-      idler.idle(progress());
-    }
-  }
-
-  private static boolean sayGoodbye(Endpoint endpoint) {
-    endpoint.abandon();
-    return endpoint.failure() != null
-        || (!endpoint.hasUnfinished() && endpoint.sendInline(GOODBYE_TAG, new Span()));
-  }
-
   private void shutDown() {
     closed = true;
     try {
@@ -515,9 +500,27 @@ public abstract class BtlModule implements AutoCloseable {
         registration.close();
       }
     } finally {
-      release();
+      try {
+        release();
+      } finally {
+        runLastCompletions();
+      }
     }
-    runCompletions();
+  }
+
+  /** There is no later progress, so one completion that throws must not cost the others theirs. */
+  private void runLastCompletions() {
+    RuntimeException first = null;
+    while (!finished.isEmpty()) {
+      try {
+        runCompletions();
+      } catch (RuntimeException e) {
+        first = first == null ? e : first;
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
   }
 
   private void reportLeaks() {

@@ -26,6 +26,10 @@ public final class CommonParameters {
   final Parameter<Integer> freeListInitial;
   final Parameter<Integer> freeListIncrement;
   final Parameter<Integer> freeListMaximum;
+  final Parameter<Long> rmaEagerLimit;
+  final Parameter<Long> rmaWriteByRead;
+  final Parameter<Long> rmaWindow;
+  final Parameter<Integer> rmaMaxPending;
 
   /** Declares the parameters of {@code component}, with these defaults for its limits. */
   public CommonParameters(String component, Limits defaults) {
@@ -118,6 +122,35 @@ public final class CommonParameters {
             1,
             1 << 20,
             "Most fragments in each free list; past it, callers see back-pressure.");
+    rmaEagerLimit =
+        Parameter.size(
+            prefix + "rma_eager_limit",
+            64 << 10,
+            0,
+            MAX_MESSAGE,
+            "Longest put or get that RMA over messages carries in one; lowered to the inline"
+                + " limit.");
+    rmaWriteByRead =
+        Parameter.size(
+            prefix + "rma_write_by_read_size",
+            64 << 10,
+            1,
+            MAX_TRANSFER,
+            "Length from which a put that cannot go natively asks the target to get the data.");
+    rmaWindow =
+        Parameter.size(
+            prefix + "rma_window",
+            4 << 20,
+            Limits.MIN_SEND,
+            MAX_TRANSFER,
+            "Most data of one long put or get in messages that may be on its way at once.");
+    rmaMaxPending =
+        Parameter.integer(
+            prefix + "rma_max_pending",
+            64,
+            1,
+            RmaWire.MAX_ENTRIES,
+            "Most operations in messages that are under way to one peer; others wait their turn.");
   }
 
   /** Returns the name of the component. */
@@ -140,7 +173,11 @@ public final class CommonParameters {
         bandwidth,
         freeListInitial,
         freeListIncrement,
-        freeListMaximum);
+        freeListMaximum,
+        rmaEagerLimit,
+        rmaWriteByRead,
+        rmaWindow,
+        rmaMaxPending);
   }
 
   /** Returns the limits that {@code values} give. */

@@ -27,8 +27,10 @@ abstract sealed class Descriptor permits Fragment, Transfer {
     this.home = home;
   }
 
-  /** Runs just before a successful operation's completion. */
-  void land() {}
+  /** Runs just before a successful operation's completion, and returns why it failed after all. */
+  @Nullable BtlException land() {
+    return null;
+  }
 
   /** Lets go of everything that belonged to the last use. */
   abstract void reset();

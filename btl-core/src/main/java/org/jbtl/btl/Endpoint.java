@@ -35,6 +35,7 @@ public abstract class Endpoint {
   private @Nullable Object attachment;
   private int claimed = -1;
   private boolean obstructed;
+  private @Nullable RmaChannel rma;
   @Nullable ProcessWatch watch;
 
   /** Creates the endpoint that {@link BtlModule#connect} returns. */
@@ -82,7 +83,12 @@ public abstract class Endpoint {
    * @return native memory of {@code length} bytes, or null under back-pressure
    */
   public final @Nullable Span claim(int tag, int length) {
-    checkMessage(tag, length);
+    checkTag(tag);
+    return claimAnyTag(tag, length);
+  }
+
+  final @Nullable Span claimAnyTag(int tag, int length) {
+    checkMessage(length);
     Span room = obstructed ? refuseClaim() : tryClaim(tag, length);
     if (room == null) {
       counters.stalls++;
@@ -128,8 +134,13 @@ public abstract class Endpoint {
    * means that the fragment's body may be reused, not that the peer has the message.
    */
   public final void send(int tag, Fragment fragment, Completion done) {
+    checkTag(tag);
+    sendAnyTag(tag, fragment, done);
+  }
+
+  final void sendAnyTag(int tag, Fragment fragment, Completion done) {
     fragment.require(State.HELD, "send");
-    checkMessage(tag, fragment.length());
+    checkMessage(fragment.data().size() + fragment.body().size());
     fragment.tag = tag;
     if (!accept(fragment, done)) {
       return;
@@ -191,12 +202,12 @@ public abstract class Endpoint {
    * reusable at once, and a {@link #flush} tells the outcome. Returns false under back-pressure.
    */
   public final boolean inject(Span source, RemoteKey key, long offset) {
-    return module.protocols.inject(this, source, key, offset, false, 0);
+    return rma().inject(source, key, offset, false, 0);
   }
 
   /** As {@link #inject(Span, RemoteKey, long)}, with data for the {@link RemoteDataHandler}. */
   public final boolean inject(Span source, RemoteKey key, long offset, long data) {
-    return module.protocols.inject(this, source, key, offset, true, data);
+    return rma().inject(source, key, offset, true, data);
   }
 
   /**
@@ -205,7 +216,7 @@ public abstract class Endpoint {
    * back-pressure.
    */
   public final boolean flush(Completion done) {
-    return module.protocols.flush(this, done);
+    return rma().flush(done);
   }
 
   /**
@@ -270,10 +281,19 @@ public abstract class Endpoint {
   protected void disconnect() {}
 
   /**
+   * Puts the rest of the body that is being {@linkplain PlacingHandler#place placed} into {@code
+   * scratch}, which is as long as the whole body, because the key to its memory has been revoked.
+   * The message then ends as usual. By default the endpoint fails, which also stops the writing.
+   */
+  protected void divertPlacement(Span scratch) {
+    fail(Reason.ACCESS, "a key was revoked while data for it was arriving", null);
+  }
+
+  /**
    * Hands a transfer that {@link #startNative} took back to the core, to be carried in messages.
    */
   protected final void emulate(Transfer transfer) {
-    module.protocols.start(transfer);
+    rma().start(transfer, false);
   }
 
   /** Passes a message to its handler. Call it only from {@link BtlModule#poll}. */
@@ -295,7 +315,10 @@ public abstract class Endpoint {
 
   /** Passes on completion data that arrived natively. Call it only from {@link BtlModule#poll}. */
   protected final void deliverData(long data) {
-    module.remoteDataHandler.onRemoteData(this, data);
+    RemoteDataHandler handler = module.remoteDataHandler;
+    if (handler != null && failure == null) {
+      handler.onRemoteData(this, data);
+    }
   }
 
   /** Returns an exception whose message names the peer, its host and the transport. */
@@ -341,7 +364,7 @@ public abstract class Endpoint {
       exposed &= key.isExposed();
     }
     if (!exposed || !startNative(transfer)) {
-      module.protocols.start(transfer);
+      rma().start(transfer, true);
     }
   }
 
@@ -374,8 +397,28 @@ public abstract class Endpoint {
     return failure == null && obstructed;
   }
 
-  final boolean hasUnfinished() {
-    return oldest != null;
+  /** Returns whether operations are unfinished, or answers to the peer's are still unsent. */
+  final boolean isBusy() {
+    return oldest != null || (rma != null && rma.hasUnsent());
+  }
+
+  final boolean hasTalked() {
+    return counters.messagesSent + counters.messagesReceived > 0;
+  }
+
+  final boolean isObstructed() {
+    return obstructed;
+  }
+
+  final @Nullable Descriptor oldestUnfinished() {
+    return oldest;
+  }
+
+  final RmaChannel rma() {
+    if (rma == null) {
+      rma = module.protocols().open(this);
+    }
+    return rma;
   }
 
   /** Releases a failed endpoint and ends its operations. */
@@ -387,17 +430,19 @@ public abstract class Endpoint {
       if (watch != null) {
         watch.close();
       }
-      module.protocols.forget(this);
+      if (rma != null) {
+        module.protocols().close(rma);
+      }
       while (oldest != null) {
         finish(oldest, failure);
       }
     }
   }
 
-  private boolean accept(Descriptor descriptor, Completion done) {
+  final boolean accept(Descriptor descriptor, Completion done) {
     module.checkOpen();
-    descriptor.state = State.STARTED;
     descriptor.completion = Objects.requireNonNull(done);
+    descriptor.state = State.STARTED;
     descriptor.endpoint = this;
     descriptor.older = newest;
     if (newest == null) {
@@ -432,26 +477,34 @@ public abstract class Endpoint {
     counters.bytesSent += length;
   }
 
-  private void checkMessage(int tag, int length) {
-    if ((tag & ~0xFF) != 0 || length < 0 || length > maxSend || claimed >= 0) {
-      throw misuse(tag, length);
+  private static void checkTag(int tag) {
+    if (tag < 0 || tag > MAX_TAG) {
+      throw badTag(tag);
     }
   }
 
-  private RuntimeException misuse(int tag, int length) {
+  private static RuntimeException badTag(int tag) {
+    return new IllegalArgumentException("tag " + tag + " is not from 0 to " + MAX_TAG);
+  }
+
+  private void checkMessage(long length) {
+    if (length < 0 || length > maxSend || claimed >= 0) {
+      throw misuse(length);
+    }
+  }
+
+  private RuntimeException misuse(long length) {
     if (claimed >= 0) {
       return new IllegalStateException("the last claim was neither committed nor abandoned");
     }
     return new IllegalArgumentException(
-        (tag & ~0xFF) != 0
-            ? "tag " + tag + " is not from 0 to " + MAX_TAG
-            : "a message of "
-                + length
-                + " bytes is not from 0 to the "
-                + maxSend
-                + " that "
-                + module.name()
-                + " allows");
+        "a message of "
+            + length
+            + " bytes is not from 0 to the "
+            + maxSend
+            + " that "
+            + module.name()
+            + " allows");
   }
 
   private @Nullable Transfer prepare(Convertor data, long maxLength, boolean destination) {

@@ -14,6 +14,9 @@ public final class Fragment extends Descriptor {
   private final Span body = new Span();
   int tag;
 
+  /** The registration whose memory the body is, when it carries the data of a peer's get. */
+  @Nullable Registration lender;
+
   Fragment(FragmentList home, Span storage) {
     super(home);
     this.storage = storage;
@@ -24,7 +27,10 @@ public final class Fragment extends Descriptor {
     return data;
   }
 
-  /** Returns the rest of the message, which is sent from where it lies; it may be empty. */
+  /**
+   * Returns the rest of the message, which is sent from where it lies; it may be empty. When a key
+   * is revoked the core may point it at a copy, so a transport reads it anew at each attempt.
+   */
   public Span body() {
     return body;
   }
@@ -59,5 +65,6 @@ public final class Fragment extends Descriptor {
   void reset() {
     data.clear();
     body.clear();
+    lender = null;
   }
 }

@@ -16,6 +16,9 @@ public final class Registration implements AutoCloseable {
   private @Nullable Object attachment;
   @Nullable BtlModule module;
 
+  /** Whether the core has let the transport send from the memory or receive into it. */
+  boolean wasLent;
+
   /** Creates a closed registration. */
   public Registration() {}
 
@@ -57,15 +60,16 @@ public final class Registration implements AutoCloseable {
   }
 
   /**
-   * Revokes the key: accesses that start from now on fail with an access error. Those that a peer
-   * has already begun natively may still finish, so agree with peers before freeing the memory.
-   * Does nothing if already closed.
+   * Revokes the key: accesses that start from now on fail with an access error, and so do those
+   * under way in messages, which touch the memory no more. Those that have begun natively may still
+   * finish, so agree with peers before freeing the memory. Does nothing if already closed.
    */
   @Override
   public void close() {
     if (module != null) {
       module.deregister(this);
       module = null;
+      wasLent = false;
       attachment = null;
       memory.clear();
     }

@@ -57,6 +57,9 @@ public final class Transfer extends Descriptor {
   private long operand;
   private long expected;
 
+  /** Marks a flush that has only the operations before it to wait for. */
+  boolean awaitsOlder;
+
   Transfer(FreeList<Transfer> home, int id) {
     super(home);
     this.id = id;
@@ -216,8 +219,12 @@ public final class Transfer extends Descriptor {
    * first.
    */
   public void complete(@Nullable BtlException failure) {
+    require(State.STARTED, "complete");
+    if (failure == null) {
+      endpoint().counters().increment(RmaCounters.nativeForm(kind));
+    }
     if (failure == null && hasData) {
-      endpoint().module().protocols.sendData(this);
+      endpoint().rma().announce(this);
     } else {
       finish(failure);
     }
@@ -238,10 +245,15 @@ public final class Transfer extends Descriptor {
   }
 
   @Override
-  void land() {
+  @Nullable BtlException land() {
     if (staging != null && kind == Kind.GET && scattered.size() > 0) {
-      scattered.unpack(staging.data(), 0, localLength);
+      try {
+        scattered.unpack(staging.data(), 0, staging.length());
+      } catch (IllegalStateException | IllegalArgumentException e) { // freed, or read-only
+        return endpoint().error(BtlException.Reason.ACCESS, "cannot unpack: " + e.getMessage(), e);
+      }
     }
+    return null;
   }
 
   @Override
@@ -259,6 +271,7 @@ public final class Transfer extends Descriptor {
     localLength = 0;
     remoteLength = 0;
     hasData = false;
+    awaitsOlder = false;
   }
 
   private void start(Kind what, Completion done) {

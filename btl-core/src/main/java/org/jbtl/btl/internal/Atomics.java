@@ -1,0 +1,53 @@
+package org.jbtl.btl.internal;
+
+import org.jbtl.btl.AtomicOperation;
+import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
+
+/** The atomic operations on words of 4 or 8 bytes. Each returns the word's earlier value. */
+public final class Atomics {
+  private Atomics() {}
+
+  /** Changes a word with the processor's atomics. The caller has checked range and alignment. */
+  public static long apply(
+      AtomicOperation operation, long address, int width, long operand, long expected) {
+    if (width == Long.BYTES) {
+      if (operation == AtomicOperation.FETCH_ADD) {
+        return Raw.getAndAddLong(address, operand);
+      }
+      return operation == AtomicOperation.SWAP
+          ? Raw.getAndSetLong(address, operand)
+          : Raw.compareAndExchangeLong(address, expected, operand);
+    }
+    int seen = Raw.getInt(address);
+    int assumed;
+    do {
+      assumed = seen;
+      int next = (int) result(operation, assumed, operand, (int) expected);
+      seen = Raw.compareAndExchangeInt(address, assumed, next);
+    } while (seen != assumed);
+    return seen;
+  }
+
+  /** Changes a word in any memory. Only the driving thread reaches memory that is not native. */
+  public static long apply(AtomicOperation operation, Span word, long operand, long expected) {
+    if (word.isNative()) {
+      return apply(operation, word.address(), (int) word.size(), operand, expected);
+    }
+    if (word.size() == Long.BYTES) {
+      long earlier = word.getLong(0);
+      word.putLong(0, result(operation, earlier, operand, expected));
+      return earlier;
+    }
+    int earlier = word.getInt(0);
+    word.putInt(0, (int) result(operation, earlier, operand, (int) expected));
+    return earlier;
+  }
+
+  private static long result(AtomicOperation operation, long earlier, long operand, long expected) {
+    if (operation == AtomicOperation.FETCH_ADD) {
+      return earlier + operand;
+    }
+    return operation == AtomicOperation.SWAP || earlier == expected ? operand : earlier;
+  }
+}

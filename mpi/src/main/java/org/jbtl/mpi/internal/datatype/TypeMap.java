@@ -1,0 +1,200 @@
+package org.jbtl.mpi.internal.datatype;
+
+import java.lang.foreign.MemorySegment;
+import org.jbtl.btl.Convertor;
+import org.jbtl.btl.Layout;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A datatype compiled into runs of bytes, with its bounds and its signature. Immutable, so an
+ * operation that holds one is not disturbed when the program frees the datatype. All measures are
+ * bytes. {@link TypeMaps} derives new ones.
+ */
+public final class TypeMap {
+  private static final TypeMap[] PREDEFINED = predefined();
+
+  public static final TypeMap BYTES = of(Element.BYTE);
+
+  private final Layout layout;
+  private final Bounds bounds;
+  private final Signature signature;
+  private final @Nullable Element element;
+  private final long size;
+  private final long extent;
+  private final boolean dense;
+
+  TypeMap(Layout layout, Bounds bounds, Signature signature, @Nullable Element element) {
+    this.layout = layout;
+    this.bounds = bounds;
+    this.signature = signature;
+    this.element = element;
+    size = layout.size();
+    extent = bounds.extent();
+    dense = layout.isContiguous() && layout.lowerBound() == 0 && extent == size;
+  }
+
+  /** Returns the map of a predefined type. */
+  public static TypeMap of(Element element) {
+    return PREDEFINED[element.ordinal()];
+  }
+
+  public long size() {
+    return size;
+  }
+
+  public long extent() {
+    return extent;
+  }
+
+  public long lowerBound() {
+    return bounds.lower();
+  }
+
+  public long trueLowerBound() {
+    return layout.lowerBound();
+  }
+
+  public long trueExtent() {
+    return layout.upperBound() - layout.lowerBound();
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public Signature signature() {
+    return signature;
+  }
+
+  /** Returns whether any count of this type is one run from offset 0. */
+  public boolean isDense() {
+    return dense;
+  }
+
+  /** Returns the basic elements in a packed stream, or -1 if {@code bytes} ends inside one. */
+  public long elementsIn(long bytes) {
+    return size == 0 ? 0 : signature.elementsIn(bytes);
+  }
+
+  /** Returns the length of a packed stream of this many basic elements. */
+  public long bytesOfElements(long elements) {
+    return size == 0 ? 0 : signature.bytesOf(elements);
+  }
+
+  /** Returns the one predefined type that all the data has, or null if there is none. */
+  public @Nullable Element element() {
+    return element;
+  }
+
+  /** Returns the map of {@link #element()}, which is the same object for the same element. */
+  public @Nullable TypeMap uniformElement() {
+    return element == null ? null : of(element);
+  }
+
+  /**
+   * Points {@code into} at {@code count} items in {@code buffer}, without allocating.
+   *
+   * @param buffer anything that {@link Span#wrap} takes; not looked at if there is nothing to move
+   * @param byteOffset where the first item has its origin
+   * @param writable whether the operation stores into the buffer
+   * @throws MpiError of class {@code COUNT} or {@code BUFFER}
+   */
+  public Convertor bind(
+      Convertor into, @Nullable Object buffer, long byteOffset, long count, boolean writable) {
+    if (count <= 0 || size == 0 || buffer == null) {
+      return bindNothing(into, count);
+    }
+    try {
+      if (dense) {
+        into.prepare(buffer, byteOffset, Math.multiplyExact(count, size));
+      } else {
+        into.prepare(buffer, byteOffset, layout, count, extent);
+      }
+    } catch (RuntimeException e) {
+      throw misfit(into, buffer, byteOffset, count, e);
+    }
+    Span memory = into.memory();
+    MemorySegment.Scope scope = memory.scope();
+    if ((writable && memory.isReadOnly()) || (scope != null && !scope.isAlive())) {
+      throw unusable(into);
+    }
+    return into;
+  }
+
+  Bounds bounds() {
+    return bounds;
+  }
+
+  private Convertor bindNothing(Convertor into, long count) {
+    if (count < 0) {
+      throw ErrorClass.COUNT.error("the count is negative: " + count);
+    }
+    if (count > 0 && size > 0) {
+      throw ErrorClass.BUFFER.error("the buffer is null, but the count is " + count);
+    }
+    into.clear();
+    return into;
+  }
+
+  private MpiError misfit(
+      Convertor into, Object buffer, long byteOffset, long count, RuntimeException failure) {
+    into.clear();
+    if (!(failure instanceof IndexOutOfBoundsException || failure instanceof ArithmeticException)) {
+      return new MpiError(ErrorClass.BUFFER, String.valueOf(failure.getMessage()), failure);
+    }
+    String need;
+    try {
+      long last = Math.addExact(byteOffset, Math.multiplyExact(count - 1, extent));
+      long from = Math.addExact(Math.min(byteOffset, last), layout.lowerBound());
+      long to = Math.addExact(Math.max(byteOffset, last), layout.upperBound());
+      need = "bytes " + from + " to " + to;
+    } catch (ArithmeticException overflow) {
+      need = "more than 2^63 bytes";
+    }
+    long capacity = Span.of(buffer).size();
+    String items = dense ? capacity / size + " of this datatype, " : "";
+    return ErrorClass.BUFFER.error(
+        "count %d needs %s, but the buffer's capacity is %s%d bytes"
+            .formatted(count, need, items, capacity));
+  }
+
+  private static MpiError unusable(Convertor into) {
+    MemorySegment.Scope scope = into.memory().scope();
+    into.clear();
+    return ErrorClass.BUFFER.error(
+        scope != null && !scope.isAlive()
+            ? "the buffer's memory has been freed"
+            : "the buffer is read-only, but this call stores into it");
+  }
+
+  private static TypeMap[] predefined() {
+    Element[] elements = Element.values();
+    TypeMap[] maps = new TypeMap[elements.length];
+    for (Element element : elements) {
+      int size = element.size();
+      maps[element.ordinal()] =
+          element.isPair()
+              ? pair(element, basic(element, size - Integer.BYTES), maps[Element.INT.ordinal()])
+              : basic(element, size);
+    }
+    return maps;
+  }
+
+  private static TypeMap basic(Element element, int size) {
+    int width = element.isComplex() ? size / 2 : size;
+    Bounds bounds = new Bounds(0, size, width, Bounds.Source.DATA);
+    return new TypeMap(Layout.contiguous(size), bounds, Signature.basic(size, width), element);
+  }
+
+  private static TypeMap pair(Element element, TypeMap value, TypeMap index) {
+    long indexOffset = Math.max(value.size, index.size);
+    return new TypeMap(
+        Layout.sequence(new long[] {0, indexOffset}, new Layout[] {value.layout, index.layout}),
+        value.bounds.union(index.bounds.repeat(indexOffset, 1, 0)).padded(),
+        Signature.of(new int[] {1, 1}, new TypeMap[] {value, index}),
+        element);
+  }
+}

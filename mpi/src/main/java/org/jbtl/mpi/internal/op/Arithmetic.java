@@ -1,0 +1,213 @@
+package org.jbtl.mpi.internal.op;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.Objects;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.datatype.Element;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A predefined operation: picks the kernel that suits the operands' memory.
+ *
+ * <p>The compiler vectorises a loop only if it can prove that its stores miss its loads. That holds
+ * between an array and native memory, and for the very same index or address, but not for two
+ * indices into arrays of one type, nor for two addresses. Operands like those cost one more copy,
+ * made a block at a time in the first-level cache.
+ */
+final class Arithmetic extends Reduction {
+  private static final int VECTOR_BYTES = 256;
+  private static final int WARM_BYTES = 64 * 1024;
+  // Multiples of every element's size; a device is slow to start each copy.
+  private static final int STAGED_BYTES = 6 * 1024;
+  private static final int DEVICE_BYTES = 192 * 1024;
+  private static final int DIRECT_BYTES = 96 * 1024;
+
+  private final Operator operator;
+  private final Element lane;
+  private final int width;
+  private final int shift;
+  private final @Nullable Class<?> arrayClass;
+  private final Kernel general;
+  // Both are updated without a lock: a lost update only repeats or delays a specialisation.
+  private final @Nullable Kernel[] specialised = new Kernel[8];
+  private long warmth;
+
+  Arithmetic(Operator operator, Element element) {
+    super(true, element.size());
+    this.operator = operator;
+    boolean records = element.isPair() || (element.isComplex() && operator == Operator.PROD);
+    lane = records ? element : element == Element.BOOLEAN ? Element.BYTE : element.base();
+    width = lane.size();
+    shift = Integer.numberOfTrailingZeros(width);
+    arrayClass = arrayClassOf(lane);
+    general = records ? new Records(operator, element) : new Loop(operator, lane);
+  }
+
+  @Override
+  public void apply(
+      Span left,
+      long leftOffset,
+      Span right,
+      long rightOffset,
+      Span out,
+      long outOffset,
+      long bytes) {
+    if (bytes == 0) {
+      return;
+    }
+    check(left, leftOffset, bytes);
+    check(right, rightOffset, bytes);
+    check(out, outOffset, bytes);
+    if (out.isReadOnly()) {
+      throw ErrorClass.BUFFER.error("the result of a reduction cannot go to read-only memory");
+    }
+    if (isUsable(left, leftOffset) && isUsable(right, rightOffset) && isUsable(out, outOffset)) {
+      compute(left, leftOffset, right, rightOffset, out, outOffset, bytes);
+    } else {
+      stage(left, leftOffset, right, rightOffset, out, outOffset, bytes);
+    }
+  }
+
+  /** Brings whatever no kernel can read, such as ints in a {@code byte[]}, to native memory. */
+  private void stage(
+      Span left, long leftAt, Span right, long rightAt, Span out, long outAt, long bytes) {
+    boolean onHost = isOnHost(left) && isOnHost(right) && isOnHost(out);
+    long block = Math.min(bytes, onHost ? STAGED_BYTES : DEVICE_BYTES);
+    Scratch scratch = Scratch.current();
+    Span a = scratch.offHeap(Scratch.LEFT, block);
+    Span b = scratch.offHeap(Scratch.RIGHT, block);
+    for (long done = 0; done < bytes; done += block) {
+      long length = Math.min(block, bytes - done);
+      Span.copy(right, rightAt + done, b, 0, length);
+      if (isUsable(left, leftAt)) {
+        compute(left, leftAt + done, b, 0, b, 0, length);
+      } else {
+        Span.copy(left, leftAt + done, a, 0, length);
+        compute(a, 0, b, 0, b, 0, length);
+      }
+      Span.copy(b, 0, out, outAt + done, length);
+    }
+  }
+
+  private void compute(
+      Span left, long leftAt, Span right, long rightAt, Span out, long outAt, long bytes) {
+    if (bytes < VECTOR_BYTES || arrayClass == null || !isWarm(bytes)) {
+      run(general, left, leftAt, right, rightAt, out, outAt, bytes);
+      return;
+    }
+    boolean leftClashes = clashes(left, leftAt, out, outAt);
+    boolean rightClashes = clashes(right, rightAt, out, outAt);
+    if (!leftClashes && !rightClashes) {
+      runVectors(left, leftAt, right, rightAt, out, outAt, bytes);
+      return;
+    }
+    boolean sameKind = left.isNative() == right.isNative();
+    for (long done = 0; done < bytes; done += Scratch.BLOCK_BYTES) {
+      long length = Math.min(Scratch.BLOCK_BYTES, bytes - done);
+      long at = outAt + done;
+      if (sameKind) {
+        Span result =
+            out.isNative()
+                ? Scratch.current().onHeap(arrayClass, width)
+                : Scratch.current().offHeap(Scratch.RESULT, length);
+        runVectors(left, leftAt + done, right, rightAt + done, result, 0, length);
+        Span.copy(result, 0, out, at, length);
+      } else if (leftClashes) {
+        Span.copy(left, leftAt + done, out, at, length);
+        runVectors(out, at, right, rightAt + done, out, at, length);
+      } else {
+        Span.copy(right, rightAt + done, out, at, length);
+        runVectors(left, leftAt + done, out, at, out, at, length);
+      }
+    }
+  }
+
+  private void runVectors(
+      Span left, long leftAt, Span right, long rightAt, Span out, long outAt, long bytes) {
+    boolean inArray = !out.isNative();
+    boolean leftBeside = left.isNative() == out.isNative();
+    boolean rightBeside = right.isNative() == out.isNative();
+    int form = (inArray ? 4 : 0) | (leftBeside ? 2 : 0) | (rightBeside ? 1 : 0);
+    Kernel kernel = specialised[form];
+    if (kernel == null) {
+      kernel = Loops.specialise(new Loop.Shape(operator, lane, inArray, leftBeside, rightBeside));
+      specialised[form] = kernel;
+    }
+    run(kernel, left, leftAt, right, rightAt, out, outAt, bytes);
+  }
+
+  private void run(
+      Kernel kernel,
+      Span left,
+      long leftAt,
+      Span right,
+      long rightAt,
+      Span out,
+      long outAt,
+      long bytes) {
+    for (long done = 0; done < bytes; done += DIRECT_BYTES) {
+      int length = (int) Math.min(DIRECT_BYTES, bytes - done);
+      kernel.run(
+          left.array(),
+          place(left, leftAt + done),
+          right.array(),
+          place(right, rightAt + done),
+          out.array(),
+          place(out, outAt + done),
+          arrayClass == null ? length / width : length >>> shift);
+    }
+    Reference.reachabilityFence(left);
+    Reference.reachabilityFence(right);
+    Reference.reachabilityFence(out);
+  }
+
+  /** Loading a kernel takes milliseconds, which a job that reduces little would not win back. */
+  private boolean isWarm(long bytes) {
+    if (warmth < WARM_BYTES) {
+      warmth += bytes;
+    }
+    return warmth >= WARM_BYTES;
+  }
+
+  private boolean clashes(Span operand, long at, Span out, long outAt) {
+    return operand.isNative() == out.isNative() && place(operand, at) != place(out, outAt);
+  }
+
+  private long place(Span span, long offset) {
+    return span.isNative() ? span.address() + offset : (span.address() + offset) >>> shift;
+  }
+
+  private boolean isUsable(Span span, long offset) {
+    Object array = span.array();
+    return array == null
+        ? span.isNative()
+        : array.getClass() == arrayClass && ((span.address() + offset) & (width - 1)) == 0;
+  }
+
+  private static boolean isOnHost(Span span) {
+    return span.isNative() || span.array() != null;
+  }
+
+  private static void check(Span span, long offset, long bytes) {
+    Objects.checkFromIndexSize(offset, bytes, span.size());
+    MemorySegment.Scope scope = span.scope();
+    if (scope != null && !scope.isAlive()) {
+      throw ErrorClass.BUFFER.error("the memory of a reduction has been freed");
+    }
+  }
+
+  private static @Nullable Class<?> arrayClassOf(Element lane) {
+    return switch (lane) {
+      case BYTE -> byte[].class;
+      case CHAR -> char[].class;
+      case SHORT -> short[].class;
+      case INT -> int[].class;
+      case LONG -> long[].class;
+      case FLOAT -> float[].class;
+      case DOUBLE -> double[].class;
+      default -> null;
+    };
+  }
+}

@@ -1,0 +1,42 @@
+package org.jbtl.mpi.internal.op;
+
+import org.jbtl.mpi.internal.datatype.Element;
+
+/** The predefined operations. Their order is part of the wire format of accumulates. */
+public enum Operator {
+  MAX,
+  MIN,
+  SUM,
+  PROD,
+  LAND,
+  BAND,
+  LOR,
+  BOR,
+  LXOR,
+  BXOR,
+  MINLOC,
+  MAXLOC,
+  REPLACE,
+  NO_OP;
+
+  /** Returns whether this picks one whole operand, which only one-sided calls may ask for. */
+  public boolean isSelection() {
+    return this == REPLACE || this == NO_OP;
+  }
+
+  boolean isDefinedFor(Element element) {
+    if (isSelection()) {
+      return true;
+    }
+    if (this == MINLOC || this == MAXLOC) {
+      return element.isPair();
+    }
+    if (element.isComplex()) {
+      return this == SUM || this == PROD;
+    }
+    if (element == Element.FLOAT || element == Element.DOUBLE) {
+      return compareTo(PROD) <= 0;
+    }
+    return !element.isPair() && element != Element.PACKED;
+  }
+}

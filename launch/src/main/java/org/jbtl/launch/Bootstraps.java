@@ -2,17 +2,24 @@ package org.jbtl.launch;
 
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.bootstrap.BootstrapProvider;
-import org.jbtl.launch.internal.Singleton;
+import org.jbtl.launch.internal.ProcessBootstrap;
 
 /** Finds the launcher that started this process. */
 public final class Bootstraps implements BootstrapProvider {
   /** For {@link java.util.ServiceLoader}; programs call {@link #detect}. */
   public Bootstraps() {}
 
-  /** Connects to the launcher. The caller closes the result. */
+  /**
+   * Connects to the first of these that is present: the {@link InProcessJob} that runs this thread,
+   * a {@link LocalLauncher}, a PMIx server, a PMI-1 server. With none, this process is a job of one
+   * rank. Any thread may call this, and the caller closes the result. Until then, an uncaught
+   * exception in the calling thread ends the process if the job has other ranks.
+   *
+   * @throws java.io.UncheckedIOException if there is a launcher but no way to talk to it
+   */
   public static Bootstrap detect() {
     Bootstrap ofThread = InProcessJob.current();
-    return ofThread != null ? ofThread : new Singleton();
+    return ofThread != null ? ofThread : ProcessBootstrap.open();
   }
 
   @Override

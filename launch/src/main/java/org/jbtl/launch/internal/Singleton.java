@@ -22,7 +22,7 @@ public final class Singleton implements Bootstrap {
 
   @Override
   public void abort(int status, String reason) {
-    System.err.println("jbtl: rank 0 aborted the job with status " + status + ": " + reason);
+    System.err.println(Endings.abortReport(0, status, reason));
   }
 
   @Override

@@ -1,0 +1,101 @@
+package org.jbtl.launch.internal;
+
+import java.util.List;
+import java.util.Map;
+import org.jbtl.bootstrap.Bootstrap;
+import org.jbtl.launch.internal.local.LocalBootstrap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One user's share of this process's connection to its launcher, which is left when the last share
+ * is closed. While a share is open, an uncaught exception in the thread that opened it ends the
+ * process: otherwise any non-daemon thread would keep the rank alive, and the job waiting.
+ */
+public final class ProcessBootstrap implements Bootstrap, Thread.UncaughtExceptionHandler {
+  private static @Nullable Bootstrap shared;
+  private static int shares;
+
+  private final Bootstrap launcher;
+  private final Thread.UncaughtExceptionHandler reporter;
+  private volatile boolean closed;
+
+  private ProcessBootstrap(Bootstrap launcher) {
+    this.launcher = launcher;
+    reporter = Thread.currentThread().getUncaughtExceptionHandler();
+  }
+
+  public static synchronized Bootstrap open() {
+    if (shared == null) {
+      shared = connect(System.getenv());
+    }
+    shares++;
+    ProcessBootstrap share = new ProcessBootstrap(shared);
+    if (share.size() > 1) {
+      Thread.currentThread().setUncaughtExceptionHandler(share);
+    }
+    return share;
+  }
+
+  private static Bootstrap connect(Map<String, String> environment) {
+    String socket = environment.get(LocalBootstrap.SOCKET);
+    if (socket != null) {
+      return LocalBootstrap.join(socket);
+    }
+    return new Singleton();
+  }
+
+  @Override
+  public int rank() {
+    return launcher.rank();
+  }
+
+  @Override
+  public int size() {
+    return launcher.size();
+  }
+
+  @Override
+  public int applicationNumber() {
+    return launcher.applicationNumber();
+  }
+
+  @Override
+  public List<byte[]> allGather(byte[] mine) {
+    if (closed) {
+      throw new IllegalStateException("the bootstrap is closed");
+    }
+    return launcher.allGather(mine);
+  }
+
+  @Override
+  public void abort(int status, String reason) {
+    System.out.flush();
+    launcher.abort(status, reason);
+  }
+
+  @Override
+  public void close() {
+    synchronized (ProcessBootstrap.class) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      if (equals(Thread.currentThread().getUncaughtExceptionHandler())) {
+        Thread.currentThread().setUncaughtExceptionHandler(reporter);
+      }
+      if (--shares == 0) {
+        shared = null;
+        launcher.close();
+      }
+    }
+  }
+
+  @Override
+  @SuppressWarnings("SystemExitOutsideMain") // ending the rank is the purpose
+  public void uncaughtException(Thread thread, Throwable failure) {
+    reporter.uncaughtException(thread, failure);
+    if (!closed) {
+      System.exit(1);
+    }
+  }
+}

@@ -22,9 +22,12 @@ record Bounds(long lower, long upper, int alignment, Source source) {
     return Math.subtractExact(upper, lower);
   }
 
-  /** Returns the bounds of {@code count} copies, {@code stride} apart from {@code origin}. */
+  /**
+   * Returns the bounds of {@code count} copies, {@code stride} apart from {@code origin}. As in
+   * Open MPI, a copy of an empty type counts as data of no length.
+   */
   Bounds repeat(long origin, long count, long stride) {
-    if (count == 0 || source == Source.NOTHING) {
+    if (count == 0) {
       return NONE;
     }
     long last = Math.addExact(origin, Math.multiplyExact(count - 1, stride));
@@ -32,7 +35,7 @@ record Bounds(long lower, long upper, int alignment, Source source) {
         Math.addExact(lower, Math.min(origin, last)),
         Math.addExact(upper, Math.max(origin, last)),
         alignment,
-        source);
+        source == Source.NOTHING ? Source.DATA : source);
   }
 
   Bounds union(Bounds other) {

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
  * null and an address. The caller has checked ranges and lifetimes.
  */
 interface Kernel {
+  /** The most elements that one call takes. */
+  int MAX_COUNT = (1 << 17) - 1;
+
   void run(
       @Nullable Object left,
       long leftAt,

@@ -1,15 +1,14 @@
 package org.jbtl.mpi.internal.op;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
-import static org.jbtl.mpool.internal.Raw.ALL;
 
 import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import org.jbtl.mpi.internal.datatype.Element;
 import org.jspecify.annotations.Nullable;
 
@@ -63,29 +62,42 @@ final class Loop implements Kernel {
     boolean outHeap = SHAPE == null ? out != null : SHAPE.outInArray();
     boolean leftHeap = SHAPE == null ? left != null : SHAPE.leftBeside() == outHeap;
     boolean rightHeap = SHAPE == null ? right != null : SHAPE.rightBeside() == outHeap;
-    long l = SHAPE != null && SHAPE.leftBeside() ? outAt : leftAt;
-    long r = SHAPE != null && SHAPE.rightBeside() ? outAt : rightAt;
+    boolean leftBeside = SHAPE != null && SHAPE.leftBeside();
+    boolean rightBeside = SHAPE != null && SHAPE.rightBeside();
+    Object c = outHeap ? out : Views.around(outAt, lane);
+    Object a = leftHeap ? left : leftBeside ? c : Views.around(leftAt, lane);
+    Object b = rightHeap ? right : rightBeside ? c : Views.around(rightAt, lane);
+    int o = index(outHeap, outAt, lane);
+    int l = leftBeside ? o : index(leftHeap, leftAt, lane);
+    int r = rightBeside ? o : index(rightHeap, rightAt, lane);
+    // The masks here and in index() change no value. They prove to the compiler that no index
+    // overflows, without which it cannot tell that neighbouring accesses to a buffer are adjacent.
+    int n = count & MAX_COUNT;
     if (lane == Element.DOUBLE) {
-      for (int i = 0; i < count; i++) {
-        double a = getDouble(leftHeap, left, l, i);
-        putDouble(outHeap, out, outAt, i, combine(op, a, getDouble(rightHeap, right, r, i)));
+      for (int i = 0; i < n; i++) {
+        double x = getDouble(leftHeap, a, l + i);
+        putDouble(outHeap, c, o + i, combine(op, x, getDouble(rightHeap, b, r + i)));
       }
     } else if (lane == Element.FLOAT) {
-      for (int i = 0; i < count; i++) {
-        float a = getFloat(leftHeap, left, l, i);
-        putFloat(outHeap, out, outAt, i, combine(op, a, getFloat(rightHeap, right, r, i)));
+      for (int i = 0; i < n; i++) {
+        float x = getFloat(leftHeap, a, l + i);
+        putFloat(outHeap, c, o + i, combine(op, x, getFloat(rightHeap, b, r + i)));
       }
     } else if (lane == Element.LONG) {
-      for (int i = 0; i < count; i++) {
-        long a = getLong(leftHeap, left, l, i);
-        putLong(outHeap, out, outAt, i, combine(op, a, getLong(rightHeap, right, r, i)));
+      for (int i = 0; i < n; i++) {
+        long x = getLong(leftHeap, a, l + i);
+        putLong(outHeap, c, o + i, combine(op, x, getLong(rightHeap, b, r + i)));
       }
     } else {
-      for (int i = 0; i < count; i++) {
-        int a = getInt(lane, leftHeap, left, l, i);
-        putInt(lane, outHeap, out, outAt, i, combine(op, a, getInt(lane, rightHeap, right, r, i)));
+      for (int i = 0; i < n; i++) {
+        int x = getInt(lane, leftHeap, a, l + i);
+        putInt(lane, outHeap, c, o + i, combine(op, x, getInt(lane, rightHeap, b, r + i)));
       }
     }
+  }
+
+  private static int index(boolean heap, long at, Element lane) {
+    return heap ? (int) at : Views.index(at, lane) & (Views.STEP - 1);
   }
 
   private static double combine(Operator op, double a, double b) {
@@ -147,74 +159,74 @@ final class Loop implements Kernel {
     return op == Operator.BOR || op == Operator.LOR ? x | y : x ^ y;
   }
 
-  private static double getDouble(boolean heap, Object array, long at, int i) {
-    return heap ? ((double[]) array)[(int) at + i] : ALL.get(JAVA_DOUBLE_UNALIGNED, at + 8L * i);
+  private static double getDouble(boolean heap, Object data, int index) {
+    return heap ? ((double[]) data)[index] : ((DoubleBuffer) data).get(index);
   }
 
-  private static void putDouble(boolean heap, Object array, long at, int i, double value) {
+  private static void putDouble(boolean heap, Object data, int index, double value) {
     if (heap) {
-      ((double[]) array)[(int) at + i] = value;
+      ((double[]) data)[index] = value;
     } else {
-      ALL.set(JAVA_DOUBLE_UNALIGNED, at + 8L * i, value);
+      ((DoubleBuffer) data).put(index, value);
     }
   }
 
-  private static float getFloat(boolean heap, Object array, long at, int i) {
-    return heap ? ((float[]) array)[(int) at + i] : ALL.get(JAVA_FLOAT_UNALIGNED, at + 4L * i);
+  private static float getFloat(boolean heap, Object data, int index) {
+    return heap ? ((float[]) data)[index] : ((FloatBuffer) data).get(index);
   }
 
-  private static void putFloat(boolean heap, Object array, long at, int i, float value) {
+  private static void putFloat(boolean heap, Object data, int index, float value) {
     if (heap) {
-      ((float[]) array)[(int) at + i] = value;
+      ((float[]) data)[index] = value;
     } else {
-      ALL.set(JAVA_FLOAT_UNALIGNED, at + 4L * i, value);
+      ((FloatBuffer) data).put(index, value);
     }
   }
 
-  private static long getLong(boolean heap, Object array, long at, int i) {
-    return heap ? ((long[]) array)[(int) at + i] : ALL.get(JAVA_LONG_UNALIGNED, at + 8L * i);
+  private static long getLong(boolean heap, Object data, int index) {
+    return heap ? ((long[]) data)[index] : ((LongBuffer) data).get(index);
   }
 
-  private static void putLong(boolean heap, Object array, long at, int i, long value) {
+  private static void putLong(boolean heap, Object data, int index, long value) {
     if (heap) {
-      ((long[]) array)[(int) at + i] = value;
+      ((long[]) data)[index] = value;
     } else {
-      ALL.set(JAVA_LONG_UNALIGNED, at + 8L * i, value);
+      ((LongBuffer) data).put(index, value);
     }
   }
 
-  private static int getInt(Element lane, boolean heap, Object array, long at, int i) {
+  private static int getInt(Element lane, boolean heap, Object data, int index) {
     if (lane == Element.INT) {
-      return heap ? ((int[]) array)[(int) at + i] : ALL.get(JAVA_INT_UNALIGNED, at + 4L * i);
+      return heap ? ((int[]) data)[index] : ((IntBuffer) data).get(index);
     }
     if (lane == Element.SHORT) {
-      return heap ? ((short[]) array)[(int) at + i] : ALL.get(JAVA_SHORT_UNALIGNED, at + 2L * i);
+      return heap ? ((short[]) data)[index] : ((ShortBuffer) data).get(index);
     }
     if (lane == Element.CHAR) {
-      return heap ? ((char[]) array)[(int) at + i] : ALL.get(JAVA_CHAR_UNALIGNED, at + 2L * i);
+      return heap ? ((char[]) data)[index] : ((CharBuffer) data).get(index);
     }
-    return (heap ? ((byte[]) array)[(int) at + i] : ALL.get(JAVA_BYTE, at + i)) & 0xff;
+    return (heap ? ((byte[]) data)[index] : ((ByteBuffer) data).get(index)) & 0xff;
   }
 
-  private static void putInt(Element lane, boolean heap, Object array, long at, int i, int value) {
+  private static void putInt(Element lane, boolean heap, Object data, int index, int value) {
     if (heap) {
       if (lane == Element.INT) {
-        ((int[]) array)[(int) at + i] = value;
+        ((int[]) data)[index] = value;
       } else if (lane == Element.SHORT) {
-        ((short[]) array)[(int) at + i] = (short) value;
+        ((short[]) data)[index] = (short) value;
       } else if (lane == Element.CHAR) {
-        ((char[]) array)[(int) at + i] = (char) value;
+        ((char[]) data)[index] = (char) value;
       } else {
-        ((byte[]) array)[(int) at + i] = (byte) value;
+        ((byte[]) data)[index] = (byte) value;
       }
     } else if (lane == Element.INT) {
-      ALL.set(JAVA_INT_UNALIGNED, at + 4L * i, value);
+      ((IntBuffer) data).put(index, value);
     } else if (lane == Element.SHORT) {
-      ALL.set(JAVA_SHORT_UNALIGNED, at + 2L * i, (short) value);
+      ((ShortBuffer) data).put(index, (short) value);
     } else if (lane == Element.CHAR) {
-      ALL.set(JAVA_CHAR_UNALIGNED, at + 2L * i, (char) value);
+      ((CharBuffer) data).put(index, (char) value);
     } else {
-      ALL.set(JAVA_BYTE, at + i, (byte) value);
+      ((ByteBuffer) data).put(index, (byte) value);
     }
   }
 

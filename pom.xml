@@ -30,6 +30,10 @@
     <module>ompi-bridge</module>
     <module>examples</module>
     <module>cli</module>
+    <module>packaging/bom</module>
+    <module>packaging/jbtl</module>
+    <module>packaging/all</module>
+    <module>packaging/archive</module>
     <module>system-tests</module>
   </modules>
 
@@ -209,6 +213,13 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
@@ -230,6 +241,51 @@
   </build>
 
   <profiles>
+    <!-- Jars of sources and Javadoc. -Djbtl.quick leaves them out, as scripts/jbtl does. -->
+    <profile>
+      <id>documented</id>
+      <activation>
+        <property>
+          <name>!jbtl.quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalOptions>--no-fonts</additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The formatter check, Error Prone and NullAway. Maven itself must run on JDK 25 for these. -->
     <profile>
       <id>lint</id>

@@ -11,6 +11,10 @@
   <artifactId>cli</artifactId>
   <description>The jbtl command and the distribution</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jbtl</groupId>

@@ -11,6 +11,13 @@
   <artifactId>system-tests</artifactId>
   <description>Whole jobs, run as users run them: under each launcher, on several hosts, from each artifact</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jbtl</groupId>
@@ -27,5 +34,45 @@
       <artifactId>btl-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- These two only make the reactor package them first. -->
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>jbtl-all</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>jbtl-archive</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <jbtl.repository>${settings.localRepository}</jbtl.repository>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

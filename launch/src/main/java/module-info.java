@@ -7,6 +7,8 @@ module org.jbtl.launch {
   requires com.sun.jna;
 
   exports org.jbtl.launch;
+  exports org.jbtl.launch.internal.local to
+      org.jbtl.cli;
 
   provides org.jbtl.bootstrap.BootstrapProvider with
       org.jbtl.launch.Bootstraps;

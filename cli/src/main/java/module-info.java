@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code jbtl} command. */
+@NullMarked
+module org.jbtl.cli {
+  requires info.picocli;
+  requires jdk.compiler;
+  requires org.jbtl.btl;
+  requires org.jbtl.launch;
+  requires org.jbtl.mpi;
+
+  opens org.jbtl.cli to
+      info.picocli;
+  opens org.jbtl.cli.info to
+      info.picocli;
+}

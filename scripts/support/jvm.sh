@@ -1,0 +1,28 @@
+# The JVM options that depend on what else has been chosen, and on the start-up cache.
+
+# jvm_options ROLE COLLECTOR USER_OPTION...: sets the arrays jvm and native.
+jvm_options() {
+  local cache=$lib/cache/$1.aot collector=$2 jar
+  local chosen=" ${*:3} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-} "
+  jvm=()
+
+  # The JVM refuses two collectors, and a file of options may well name one.
+  [[ $chosen =~ \ (-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC|@|-XX:VMOptionsFile) ]] ||
+    jvm+=("$collector")
+
+  if [[ $lib && -r $cache && ! $chosen =~ \ (-Xshare|-XX:.?(AOT|SharedArchive|ArchiveClasses|AutoCreate)|@) ]]; then
+    # The JVM checks that a cache suits it, but not reliably that the jars are still the same.
+    for jar in "${jars[@]}"; do
+      [[ $jar -nt $cache ]] && cache=''
+    done
+    [[ -z $cache ]] || jvm+=("-XX:AOTCache=$cache" '-Xlog:aot*=off,cds*=off')
+  fi
+
+  # Told where libraries are, JNA neither unpacks its own on each start nor runs ldconfig.
+  local triplet=$HOSTTYPE-linux-gnu
+  native=(--enable-native-access=ALL-UNNAMED
+    "-Djna.platform.library.path=/usr/lib/$triplet:/lib/$triplet:/usr/lib64:/lib64:/usr/lib:/usr/local/lib")
+  if [[ $lib && -r $lib/cache/$HOSTTYPE/libjnidispatch.so ]]; then
+    native+=("-Djna.boot.library.path=$lib/cache/$HOSTTYPE")
+  fi
+}

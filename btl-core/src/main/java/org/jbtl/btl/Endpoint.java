@@ -100,12 +100,18 @@ public abstract class Endpoint {
 
   /** Sends the message that was claimed. */
   public final void commit() {
-    int length = claimed;
-    if (length < 0) {
-      throw new IllegalStateException("commit without a claim");
-    }
-    claimed = -1;
+    int length = endClaim();
     publish();
+    countSent(length);
+  }
+
+  /**
+   * As {@link #commit()}, for a caller that will call {@code progress} soon: the transport may hold
+   * the message until then, to send several at once.
+   */
+  public final void commitLater() {
+    int length = endClaim();
+    publishLater();
     countSent(length);
   }
 
@@ -228,6 +234,12 @@ public abstract class Endpoint {
     return offered && memory.isNative() ? module.limits().rmaThreshold() : Long.MAX_VALUE;
   }
 
+  /**
+   * Says that the caller is waiting for this peer, so that a transport which connects lazily makes
+   * sure to notice its loss. It is cheap to call again.
+   */
+  public void expect() {}
+
   @Override
   public String toString() {
     return peer + " over " + module.name();
@@ -242,6 +254,11 @@ public abstract class Endpoint {
 
   /** Sends what was last claimed. Trouble goes to {@link #fail}, not to the caller. */
   protected abstract void publish();
+
+  /** As {@link #publish}, but the message need not leave before the next {@code poll}. */
+  protected void publishLater() {
+    publish();
+  }
 
   /**
    * Takes a fragment, in order with claimed messages, or returns false to be asked again later. A
@@ -470,6 +487,15 @@ public abstract class Endpoint {
       throw failure;
     }
     return null;
+  }
+
+  private int endClaim() {
+    int length = claimed;
+    if (length < 0) {
+      throw new IllegalStateException("commit without a claim");
+    }
+    claimed = -1;
+    return length;
   }
 
   private void countSent(int length) {

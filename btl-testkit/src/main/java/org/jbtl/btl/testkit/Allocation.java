@@ -1,0 +1,33 @@
+package org.jbtl.btl.testkit;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+
+/** Measures what a rank's thread allocates. */
+final class Allocation {
+  private static final int STEPS_PER_ROUND = 100;
+  private static final int MOST_ROUNDS = 200;
+
+  private Allocation() {}
+
+  /** Repeats a step on every rank until each has had a round of them without allocating. */
+  static void assertSettlesAtNone(Rank rank, Runnable step) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long least = Long.MAX_VALUE;
+    rank.barrier();
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      long before = threads.getCurrentThreadAllocatedBytes();
+      for (int i = 0; i < STEPS_PER_ROUND; i++) {
+        step.run();
+      }
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+      if (rank.gather(new byte[least == 0 ? 0 : 1]).stream().allMatch(vote -> vote.length == 0)) {
+        return;
+      }
+    }
+    if (least > 0) {
+      throw new AssertionError(
+          "each round of " + STEPS_PER_ROUND + " steps allocates at least " + least + " bytes");
+    }
+  }
+}

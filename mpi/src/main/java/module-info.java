@@ -7,4 +7,7 @@ module org.jbtl.mpi {
   requires org.jbtl.launch;
 
   exports mpi;
+
+  provides org.jbtl.mca.ParameterGroup with
+      org.jbtl.mpi.internal.MpiParameters;
 }

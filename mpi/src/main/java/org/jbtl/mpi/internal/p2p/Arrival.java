@@ -1,0 +1,43 @@
+package org.jbtl.mpi.internal.p2p;
+
+import org.jbtl.btl.RemoteKey;
+import org.jbtl.mpi.internal.match.Entry;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** A message that no receive has taken yet: its envelope, and whatever data came with it. */
+public final class Arrival {
+  final Entry<Arrival> entry = new Entry<>(this);
+  final Span storage;
+  Link link;
+  int source;
+  int tag;
+  long length;
+  long stored;
+  int flags;
+  int sendId;
+  @Nullable RemoteKey key;
+
+  Arrival(Link link, int capacity) {
+    this.link = link;
+    this.storage = Span.of(new byte[capacity]);
+  }
+
+  public int source() {
+    return source;
+  }
+
+  public int tag() {
+    return tag;
+  }
+
+  public long length() {
+    return length;
+  }
+
+  void store(Span bytes, long offset, long count) {
+    Wire.expect(count <= length - stored, "more data than it announced");
+    Span.copy(bytes, offset, storage, stored, count);
+    stored += count;
+  }
+}

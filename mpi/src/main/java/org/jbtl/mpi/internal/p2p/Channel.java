@@ -1,0 +1,166 @@
+package org.jbtl.mpi.internal.p2p;
+
+import static org.jbtl.mpi.internal.Operation.ANY_SOURCE;
+import static org.jbtl.mpi.internal.Operation.ANY_TAG;
+
+import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.Engine;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.Operation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ordered, matched messages among some processes, kept apart from all others by a context. Ranks
+ * index the processes that can be addressed, and have been checked by the caller.
+ */
+public final class Channel {
+  final long context;
+  final int rank;
+  private final Engine engine;
+  private final Messenger messenger;
+  private final int[] processes;
+  private String name;
+  private boolean collective;
+
+  /** Creates a channel on which this process signs its messages with {@code rank}. */
+  public Channel(Engine engine, long context, int rank, int[] processes) {
+    this.engine = engine;
+    this.messenger = engine.messenger();
+    this.context = context;
+    this.rank = rank;
+    this.processes = processes;
+    this.name = "communicator " + Long.toHexString(context >>> Engine.CONTEXT_SHIFT);
+  }
+
+  /** Makes the loss of any of its processes fail every receive, as a collective needs them all. */
+  public Channel forCollectives() {
+    collective = true;
+    return this;
+  }
+
+  /** Sets what reports and errors call the channel. */
+  public void setName(String newName) {
+    name = newName;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  /** Returns how many ranks can be addressed. */
+  public int size() {
+    return processes.length;
+  }
+
+  public Send newSend() {
+    return messenger.newSend();
+  }
+
+  public Receive newReceive() {
+    return messenger.newReceive();
+  }
+
+  /** Sends short data at once and returns true, or sends nothing and returns false. */
+  public boolean trySend(Convertor data, int destination, int tag) {
+    return link(destination).trySendWhole(context, rank, tag, data);
+  }
+
+  /** Starts a send whose data has been prepared. */
+  public void start(Send send, int destination, int tag, boolean synchronous) {
+    Link link = link(destination);
+    if (!link.canAfford(Math.min(send.data().size(), link.eagerLimit))) {
+      engine.progress(); // a rank that only sends has not yet read the credit that came back
+    }
+    send.start(this, link, destination, tag, synchronous);
+  }
+
+  /** Starts a receive whose data or sink has been prepared. */
+  public void start(Receive receive, int source, int tag) {
+    receive.begin(this, source, tag);
+    Arrival arrival = messenger.unexpected.find(context, source, tag);
+    if (arrival != null) {
+      messenger.unexpected.remove(arrival.entry);
+      messenger.inbox.deliver(arrival, receive);
+      return;
+    }
+    MpiError loss = messenger.isAnyLost() ? lossOf(source) : null;
+    if (loss == null) {
+      messenger.posted.add(receive.entry, context, source, tag);
+    } else {
+      receive.abandon(loss);
+    }
+  }
+
+  /** Starts a receive of a message that {@link #probe} took. */
+  public void start(Receive receive, Arrival taken) {
+    receive.begin(this, taken.source, taken.tag);
+    messenger.inbox.deliver(taken, receive);
+  }
+
+  /**
+   * Returns the oldest message that fits, or null; valid until the next progress unless taken.
+   *
+   * @param take whether to hide it from all other receives and probes
+   * @throws MpiError if none can ever come
+   */
+  public @Nullable Arrival probe(int source, int tag, boolean take) {
+    Arrival arrival = messenger.unexpected.find(context, source, tag);
+    if (arrival == null) {
+      MpiError loss = messenger.isAnyLost() ? lossOf(source) : null;
+      if (loss != null) {
+        throw loss;
+      }
+    } else if (take) {
+      messenger.unexpected.remove(arrival.entry);
+    }
+    return arrival;
+  }
+
+  /** As {@link #probe}, but waits for a message. */
+  public Arrival awaitMessage(int source, int tag, boolean take) {
+    Arrival arrival = probe(source, tag, take);
+    while (arrival == null) {
+      engine.await(
+          new Operation() {
+            @Override
+            protected void advance() {
+              if (probe(source, tag, false) != null) {
+                finish();
+              }
+            }
+
+            @Override
+            public String describe() {
+              return Channel.this.describe("a probe of", source, tag);
+            }
+          });
+      arrival = probe(source, tag, take);
+    }
+    return arrival;
+  }
+
+  /** Returns the error for an operation that needs all of the channel's processes, or null. */
+  public @Nullable MpiError loss() {
+    return messenger.lossAmong(processes);
+  }
+
+  @Nullable MpiError lossOfAny() {
+    return collective ? loss() : null;
+  }
+
+  @Nullable MpiError lossOf(int source) {
+    MpiError direct = source == ANY_SOURCE ? loss() : link(source).loss();
+    return direct == null ? lossOfAny() : direct;
+  }
+
+  String describe(String what, int peer, int tag) {
+    String who =
+        peer < 0 || peer >= size() ? "any rank" : "rank " + peer + " (" + link(peer).endpoint + ")";
+    String which = tag == ANY_TAG ? "any tag" : "tag " + tag;
+    return what + " " + who + ", " + (collective ? "in a collective" : "with " + which) + ", on " + name;
+  }
+
+  private Link link(int peer) {
+    return messenger.link(processes[peer]);
+  }
+}

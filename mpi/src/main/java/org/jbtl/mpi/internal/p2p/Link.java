@@ -1,0 +1,205 @@
+package org.jbtl.mpi.internal.p2p;
+
+import java.util.ArrayDeque;
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Capability;
+import org.jbtl.btl.Convertor;
+import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.Limits;
+import org.jbtl.mpi.internal.MpiError;
+import java.util.List;
+import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** The message layer's state for one peer: its queues, and the credit that limits eager messages. */
+final class Link {
+  /** What a waiting message is reckoned to cost beyond its data. */
+  private static final int ENVELOPE_COST = 192;
+
+  private static final int CREDIT_BATCH = 128 << 10;
+  private static final int PIECE_ALIGNMENT = 64;
+
+  final Endpoint endpoint;
+  final int wholeLimit;
+  final int eagerLimit;
+  final int pieceLimit;
+  final boolean sendsInPlace;
+  private final Messenger messenger;
+
+  /** Sends that have yet to announce themselves or to finish their eager data; strictly in order. */
+  private final ArrayDeque<Outgoing> envelopes = new ArrayDeque<>(0);
+
+  /** Everything that follows a match. Its order does not matter. */
+  private final ArrayDeque<Outgoing> followUps = new ArrayDeque<>(0);
+
+  /** Counts the messages sent, so that a wait can tell that it is getting somewhere. */
+  long claims;
+
+  private long credit;
+  private long creditOwed;
+  private boolean backlogged;
+
+  /** Whoever takes the rest of the eager message that is arriving: a receive, or else an arrival. */
+  @Nullable Receive streamingTo;
+
+  @Nullable Arrival streamingInto;
+
+  Link(Messenger messenger, Endpoint endpoint, long window) {
+    Limits limits = endpoint.module().limits();
+    int room = limits.maxSend() - Wire.DATA_BYTES;
+    this.messenger = messenger;
+    this.endpoint = endpoint;
+    this.eagerLimit = limits.eager();
+    this.wholeLimit = Math.min(eagerLimit, limits.inline() - Wire.WHOLE_BYTES);
+    this.pieceLimit = Math.min(room, limits.pipelineFragment()) & -PIECE_ALIGNMENT;
+    this.sendsInPlace = endpoint.module().has(Capability.SEND_IN_PLACE);
+    this.credit = window;
+  }
+
+  /** Sends a short message at once, unless something is ahead of it or there is no room. */
+  boolean trySendWhole(long context, int source, int tag, Convertor data) {
+    return !backlogged && sendWhole(context, source, tag, data);
+  }
+
+  boolean sendWhole(long context, int source, int tag, Convertor data) {
+    long length = data.size();
+    if (length > wholeLimit || !canAfford(length)) {
+      return false;
+    }
+    Span room = claim(Wire.WHOLE, Wire.WHOLE_BYTES + (int) length);
+    if (room == null) {
+      return false;
+    }
+    try {
+      Wire.putEnvelope(room, context, source, tag);
+      data.pack(room, Wire.WHOLE_BYTES, length);
+    } catch (RuntimeException e) {
+      endpoint.abandon();
+      throw e;
+    }
+    endpoint.commit();
+    spend(length);
+    return true;
+  }
+
+  /** As the endpoint's claim, but a failed endpoint only looks full: its burial ends the waiters. */
+  @Nullable Span claim(int tag, int length) {
+    Span room = endpoint.failure() == null ? endpoint.claim(tag, length) : null;
+    if (room != null) {
+      claims++;
+    }
+    return room;
+  }
+
+  boolean signal(int kind, int flags, long value) {
+    Span room = claim(Wire.SIGNAL, Wire.SIGNAL_BYTES);
+    if (room == null) {
+      return false;
+    }
+    room.putInt(Wire.SIGNAL_KIND, kind).putInt(Wire.SIGNAL_FLAGS, flags).putLong(Wire.SIGNAL_VALUE, value);
+    endpoint.commit();
+    return true;
+  }
+
+  void submitInOrder(Outgoing work) {
+    if (!envelopes.isEmpty() || !work.push()) {
+      envelopes.addLast(work);
+      noteBacklog();
+    }
+  }
+
+  void submit(Outgoing work) {
+    if (!work.push()) {
+      followUps.addLast(work);
+      noteBacklog();
+    }
+  }
+
+  void withdraw(Outgoing work) {
+    envelopes.remove(work);
+    followUps.remove(work);
+  }
+
+  /** Pushes queued work, and returns whether some is left. */
+  boolean pushBacklog() {
+    if (creditOwed >= CREDIT_BATCH) {
+      returnCredit();
+    }
+    while (!envelopes.isEmpty() && envelopes.getFirst().push()) {
+      envelopes.removeFirst();
+    }
+    for (int i = followUps.size(); i > 0; i--) {
+      Outgoing work = followUps.removeFirst();
+      if (!work.push()) {
+        followUps.addLast(work);
+      }
+    }
+    backlogged =
+        endpoint.failure() == null
+            && (creditOwed >= CREDIT_BATCH || !envelopes.isEmpty() || !followUps.isEmpty());
+    return backlogged;
+  }
+
+  /** Adds the operations that wait for room or for the rest of an eager message. */
+  void addWaiters(List<Operation> waiters) {
+    for (ArrayDeque<Outgoing> queue : List.of(envelopes, followUps)) {
+      for (Outgoing work : queue) {
+        if (work instanceof Operation operation) {
+          waiters.add(operation);
+        }
+      }
+    }
+    if (streamingTo != null) {
+      waiters.add(streamingTo);
+    }
+  }
+
+  void clear() {
+    envelopes.clear();
+    followUps.clear();
+    streamingTo = null;
+    streamingInto = null;
+  }
+
+  boolean canAfford(long length) {
+    return credit >= length + ENVELOPE_COST;
+  }
+
+  void spend(long length) {
+    credit -= length + ENVELOPE_COST;
+  }
+
+  void refund(long bytes) {
+    credit += bytes;
+  }
+
+  /** Notes that an eager message no longer takes memory here. */
+  void consumed(long length) {
+    creditOwed += length + ENVELOPE_COST;
+    if (creditOwed >= CREDIT_BATCH && !returnCredit()) {
+      noteBacklog();
+    }
+  }
+
+  /** Returns the error for an operation that needs this peer, or null while it is there. */
+  @Nullable MpiError loss() {
+    BtlException failure = endpoint.failure();
+    return failure == null ? null : MpiError.from(failure);
+  }
+
+  private boolean returnCredit() {
+    boolean sent = signal(Wire.CREDIT, 0, creditOwed);
+    if (sent) {
+      creditOwed = 0;
+    }
+    return sent;
+  }
+
+  private void noteBacklog() {
+    if (!backlogged) {
+      backlogged = true;
+      messenger.noteBacklog(this);
+    }
+  }
+}

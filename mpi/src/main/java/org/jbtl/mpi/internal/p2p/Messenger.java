@@ -1,0 +1,148 @@
+package org.jbtl.mpi.internal.p2p;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jbtl.btl.Btl;
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.ErrorHandler;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.Slots;
+import org.jbtl.mpi.internal.match.PostedQueue;
+import org.jbtl.mpi.internal.match.UnexpectedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's point-to-point state, which all its {@link Channel}s share. */
+public final class Messenger implements ErrorHandler {
+  /** The lowest transport tag that point-to-point leaves to other protocols. */
+  public static final int FIRST_FREE_TAG = 8;
+
+  private static final int MOST_SPARES = 16 * 1024;
+
+  final PostedQueue<Receive> posted = new PostedQueue<>();
+  final UnexpectedQueue<Arrival> unexpected = new UnexpectedQueue<>();
+  final Slots<Send> sends = new Slots<>();
+  final Slots<Receive> receives = new Slots<>();
+  final Inbox inbox = new Inbox(this);
+  private final List<Link> links = new ArrayList<>();
+  private final ArrayDeque<Link> backlogged = new ArrayDeque<>();
+  private final ArrayDeque<Send> spareSends = new ArrayDeque<>();
+  private final ArrayDeque<Receive> spareReceives = new ArrayDeque<>();
+  private boolean anyLost;
+  private boolean finalizing;
+
+  public Messenger(Btl btl, long window) {
+    for (int process = 0; process < btl.size(); process++) {
+      Endpoint endpoint = btl.endpoint(process);
+      Link link = new Link(this, endpoint, window);
+      endpoint.attach(link);
+      links.add(link);
+    }
+    inbox.listenOn(btl);
+    btl.onError(this);
+  }
+
+  /** Pushes what waited for room, and returns 1 if anything left, else 0. */
+  public int pushBacklog() {
+    int work = 0;
+    for (int i = backlogged.size(); i > 0; i--) {
+      Link link = backlogged.removeFirst();
+      long before = link.claims;
+      if (link.pushBacklog()) {
+        backlogged.addLast(link);
+      }
+      work |= link.claims == before ? 0 : 1;
+    }
+    return work;
+  }
+
+  /** From now on peers may leave: only an operation that names one fails when it does. */
+  public void beginFinalizing() {
+    finalizing = true;
+  }
+
+  /** Returns the sends and receives that are not done. */
+  public List<Operation> pending() {
+    List<Operation> pending = new ArrayList<>(posted.all());
+    pending.addAll(receives.all());
+    pending.addAll(sends.all());
+    for (Link link : links) {
+      link.addWaiters(pending);
+    }
+    return pending;
+  }
+
+  @Override
+  public void onError(Endpoint endpoint, BtlException failure) {
+    Link link = linkOf(endpoint);
+    MpiError loss = MpiError.from(failure);
+    List<Operation> pending = pending();
+    anyLost = true;
+    link.clear();
+    for (Operation operation : pending) {
+      if (operation instanceof Send send && send.goesOver(link)) {
+        send.abandon(loss);
+      } else if (operation instanceof Receive receive && !receive.isDone() && needs(receive, link)) {
+        receive.abandon(loss);
+      }
+    }
+  }
+
+  Link link(int process) {
+    return links.get(process);
+  }
+
+  Link linkOf(Endpoint endpoint) {
+    return (Link) Objects.requireNonNull(endpoint.attachment());
+  }
+
+  boolean isAnyLost() {
+    return anyLost;
+  }
+
+  /** Returns the error for an operation that depends on all of {@code processes}, or null. */
+  @Nullable MpiError lossAmong(int[] processes) {
+    for (int i = 0; anyLost && !finalizing && i < processes.length; i++) {
+      MpiError loss = link(processes[i]).loss();
+      if (loss != null) {
+        return loss;
+      }
+    }
+    return null;
+  }
+
+  void noteBacklog(Link link) {
+    backlogged.addLast(link);
+  }
+
+  Send newSend() {
+    Send send = spareSends.pollLast();
+    return send == null ? new Send(this) : send;
+  }
+
+  Receive newReceive() {
+    Receive receive = spareReceives.pollLast();
+    return receive == null ? new Receive(this) : receive;
+  }
+
+  void recycle(Send send) {
+    if (spareSends.size() < MOST_SPARES) {
+      spareSends.addLast(send);
+    }
+  }
+
+  void recycle(Receive receive) {
+    if (spareReceives.size() < MOST_SPARES) {
+      spareReceives.addLast(receive);
+    }
+  }
+
+  private static boolean needs(Receive receive, Link lost) {
+    return receive.entry.isQueued()
+        ? receive.channel().lossOf(receive.source()) != null
+        : receive.comesOver(lost);
+  }
+}

@@ -1,0 +1,390 @@
+package org.jbtl.mpi.internal.p2p;
+
+import java.util.Objects;
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Capability;
+import org.jbtl.btl.Completion;
+import org.jbtl.btl.Convertor;
+import org.jbtl.btl.Counter;
+import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.Registration;
+import org.jbtl.btl.RemoteKey;
+import org.jbtl.btl.Transfer;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.match.Entry;
+import org.jbtl.mpool.Access;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving side of a message; see {@link Wire}. It chooses how long data moves. */
+public final class Receive extends Operation implements Outgoing, Completion {
+  private static final Counter BY_GET = Counter.named("mpi_rendezvous_get");
+  private static final Counter BY_PUT = Counter.named("mpi_rendezvous_put");
+  private static final Counter BY_COPY = Counter.named("mpi_rendezvous_copy");
+  private static final int NO_ID = -1;
+
+  /** Ordinals, since every short message passes here and an enum would cost a write barrier. */
+  private static final int IDLE = 0;
+
+  private static final int POSTED = 1;
+  private static final int TO_GET = 2;
+  private static final int GETTING = 3;
+  private static final int TO_CLEAR = 4;
+  private static final int STREAMING = 5;
+  private static final int AWAITING_PUT = 6;
+  private static final int TO_ACKNOWLEDGE = 7;
+
+  final Entry<Receive> entry = new Entry<>(this);
+  private final Messenger messenger;
+  private final Convertor data = new Convertor();
+  private @Nullable Registration registration;
+  private @Nullable RemoteKey origin;
+  private @Nullable Sink sink;
+  private @Nullable Channel channel;
+  private @Nullable Link link;
+  private @Nullable MpiError problem;
+  private int stage;
+  private int source;
+  private int tag;
+  private int id = NO_ID;
+  private int sendId;
+  private int flags;
+  private long capacity;
+  private long length;
+  private long expected;
+  private long received;
+  private boolean cancelled;
+
+  Receive(Messenger messenger) {
+    this.messenger = messenger;
+  }
+
+  /** Returns the convertor to prepare before the receive is started. */
+  public Convertor data() {
+    return data;
+  }
+
+  /** Has up to {@code bytes} of the message go to {@code consumer} and not to {@link #data()}. */
+  public void consumeWith(Sink consumer, long bytes) {
+    sink = consumer;
+    capacity = bytes;
+  }
+
+  @Override
+  public int source() {
+    return source;
+  }
+
+  @Override
+  public int tag() {
+    return tag;
+  }
+
+  @Override
+  public long bytes() {
+    return Math.min(length, capacity);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  @Override
+  public void cancel() {
+    if (stage == POSTED) {
+      messenger.posted.remove(entry);
+      cancelled = true;
+      source = ANY_SOURCE;
+      tag = ANY_TAG;
+      conclude();
+    }
+  }
+
+  @Override
+  public void release() {
+    if (stage == IDLE) {
+      data.clear();
+      sink = null;
+      restart();
+      messenger.recycle(this);
+    }
+  }
+
+  @Override
+  public String describe() {
+    return channel().describe("a receive from", source, tag);
+  }
+
+  @Override
+  public boolean push() {
+    return switch (stage) {
+      case TO_GET -> get();
+      case TO_CLEAR -> clear();
+      default -> acknowledge();
+    };
+  }
+
+  @Override
+  public void onComplete(@Nullable BtlException failure) {
+    if (failure != null) {
+      problem = MpiError.from(failure);
+    }
+    proceed(TO_ACKNOWLEDGE);
+  }
+
+  void begin(Channel on, int wantedSource, int wantedTag) {
+    if (!on.equals(channel)) {
+      channel = on;
+    }
+    if (sink == null) {
+      capacity = data.size();
+    }
+    restart();
+    source = wantedSource;
+    tag = wantedTag;
+    length = 0;
+    received = 0;
+    cancelled = false;
+    problem = null;
+    stage = POSTED;
+  }
+
+  Channel channel() {
+    return Objects.requireNonNull(channel);
+  }
+
+  /** Takes a message that came in one piece. */
+  void takeWhole(int from, int actualTag, Span bytes, long offset, long count) {
+    source = from;
+    tag = actualTag;
+    length = count;
+    accept(bytes, offset, count);
+    conclude();
+  }
+
+  /** Takes an announced message. For an eager one, {@link #stream} follows, if only with nothing. */
+  void match(Link via, int from, int actualTag, long total, int announced, int send) {
+    link = via;
+    source = from;
+    tag = actualTag;
+    length = total;
+    expected = total;
+    flags = announced;
+    sendId = send;
+    stage = STREAMING;
+  }
+
+  /** Returns where to put the sender's key, before {@link #rendezvous}. */
+  RemoteKey origin() {
+    if (origin == null) {
+      origin = new RemoteKey();
+    }
+    return origin;
+  }
+
+  void rendezvous() {
+    expected = bytes();
+    if (expected == 0) {
+      proceed(TO_ACKNOWLEDGE);
+      return;
+    }
+    id = messenger.receives.add(this);
+    proceed((flags & Wire.KEYED) != 0 && isInPlace() ? TO_GET : TO_CLEAR);
+  }
+
+  boolean isStreamingFrom(Link from) {
+    return stage == STREAMING && from.equals(link);
+  }
+
+  boolean awaitsPutFrom(Link from) {
+    return stage == AWAITING_PUT && from.equals(link);
+  }
+
+  boolean comesOver(Link via) {
+    return via.equals(link);
+  }
+
+  /** Takes the next piece, and returns whether it was the last. */
+  boolean stream(long position, int pieceFlags, Span bytes, long offset, long count) {
+    checkPiece(position, count);
+    accept(bytes, offset, count);
+    return streamed(pieceFlags);
+  }
+
+  /** Returns the memory for the next piece through {@code view}, if it can be read into directly. */
+  @Nullable Span place(long position, long count, Span view) {
+    boolean fits = position == received && count <= Math.min(expected, capacity) - position;
+    return fits && problem == null && isInPlace() && data.memory().isNative()
+        ? view.wrap(data.memory(), position, count)
+        : null;
+  }
+
+  /** As {@link #stream}, for a piece that is in place already. */
+  boolean placed(long position, int pieceFlags, long count) {
+    checkPiece(position, count);
+    received += count;
+    data.seek(received);
+    return streamed(pieceFlags);
+  }
+
+  void putDone(int putFlags) {
+    flags |= putFlags & Wire.DAMAGED;
+    conclude();
+  }
+
+  /** Ends the receive because a peer is gone; the transport has completed all that it held. */
+  void abandon(MpiError loss) {
+    if (entry.isQueued()) {
+      messenger.posted.remove(entry);
+    }
+    if (stage != IDLE) {
+      problem = loss;
+      conclude();
+    }
+  }
+
+  private void checkPiece(long position, long count) {
+    Wire.expect(position == received && count <= expected - received, "data out of place");
+  }
+
+  private void accept(Span bytes, long offset, long count) {
+    long taken = Math.min(count, capacity - received);
+    if (taken > 0 && problem == null) {
+      try {
+        if (sink == null) {
+          data.unpack(bytes, offset, taken);
+        } else {
+          sink.consume(received, bytes, offset, taken);
+        }
+      } catch (RuntimeException e) {
+        problem = sink == null ? new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e) : MpiError.from(e);
+      }
+    }
+    received += count;
+  }
+
+  private boolean streamed(int pieceFlags) {
+    flags |= pieceFlags & Wire.DAMAGED;
+    if (received < expected) {
+      return false;
+    }
+    if ((flags & Wire.EAGER) == 0) {
+      conclude();
+      return true;
+    }
+    link().consumed(length);
+    if ((flags & Wire.SYNCHRONOUS) == 0) {
+      conclude();
+    } else {
+      proceed(TO_ACKNOWLEDGE);
+    }
+    return true;
+  }
+
+  private boolean isInPlace() {
+    return sink == null && data.isContiguous();
+  }
+
+  private void proceed(int next) {
+    stage = next;
+    link().submit(this);
+  }
+
+  private boolean get() {
+    Endpoint endpoint = link().endpoint;
+    Transfer transfer = endpoint.prepareDestination(data, expected);
+    if (transfer == null) {
+      return false;
+    }
+    stage = GETTING;
+    endpoint.counters().increment(BY_GET);
+    transfer.addRemote(origin(), 0, expected).get(this);
+    return true;
+  }
+
+  private boolean clear() {
+    Endpoint endpoint = link().endpoint;
+    RemoteKey key = offerKey(endpoint);
+    Span room = link().claim(Wire.CLEAR, Wire.CLEAR_BYTES + (key == null ? 0 : RemoteKey.BYTES));
+    if (room == null) {
+      withdrawKey();
+      return false;
+    }
+    room.putInt(Wire.CLEAR_SEND, sendId).putInt(Wire.CLEAR_RECEIVE, id).putLong(Wire.CLEAR_WANTED, expected);
+    if (key != null) {
+      key.writeTo(room, Wire.CLEAR_BYTES);
+    }
+    endpoint.commit();
+    endpoint.counters().increment(key == null ? BY_COPY : BY_PUT);
+    stage = key == null ? STREAMING : AWAITING_PUT;
+    return true;
+  }
+
+  private @Nullable RemoteKey offerKey(Endpoint endpoint) {
+    if ((flags & Wire.CONTIGUOUS) == 0
+        || !isInPlace()
+        || !endpoint.module().has(Capability.PUT)
+        || expected < endpoint.rmaThreshold(data.memory())) {
+      return null;
+    }
+    if (registration == null) {
+      registration = new Registration();
+    }
+    RemoteKey key = endpoint.module().register(data.memory(), Access.WRITE, registration).key();
+    if (!key.isExposed()) {
+      withdrawKey();
+      return null;
+    }
+    return key;
+  }
+
+  private void withdrawKey() {
+    if (registration != null) {
+      registration.close();
+    }
+  }
+
+  private boolean acknowledge() {
+    // With the sender gone, the message is no less received.
+    if (link().endpoint.failure() == null && !link().signal(Wire.TAKEN, 0, sendId)) {
+      return false;
+    }
+    conclude();
+    return true;
+  }
+
+  private void conclude() {
+    stage = IDLE;
+    if (link != null) {
+      leaveLink();
+    }
+    if (problem != null) {
+      fail(problem);
+    } else if (length > capacity) {
+      fail(
+          ErrorClass.TRUNCATE.error(
+              "a message of " + length + " bytes does not fit the " + capacity + " of " + describe()));
+    } else {
+      finish();
+    }
+  }
+
+  private void leaveLink() {
+    link = null;
+    withdrawKey();
+    if (id != NO_ID) {
+      messenger.receives.remove(id);
+      id = NO_ID;
+    }
+    if ((flags & Wire.DAMAGED) != 0 && problem == null) {
+      problem = ErrorClass.BUFFER.error("the sender could not read its data for " + describe());
+    }
+  }
+
+  private Link link() {
+    return Objects.requireNonNull(link);
+  }
+}

@@ -1,0 +1,81 @@
+package org.jbtl.mpi.internal.p2p;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.Engine;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** The buffer that a program attaches for buffered sends, and the messages that lie in it. */
+public final class SendBuffer {
+  private record Tenant(long offset, long length, Send send) {}
+
+  private final Engine engine;
+  private final List<Tenant> tenants = new ArrayList<>();
+  private byte @Nullable [] buffer;
+
+  public SendBuffer(Engine engine) {
+    this.engine = engine;
+  }
+
+  public void attach(byte[] bytes) {
+    if (buffer != null) {
+      throw ErrorClass.BUFFER.error("a buffer is already attached");
+    }
+    buffer = bytes;
+  }
+
+  /** Waits until the buffer's messages have left, and returns it, or null if there was none. */
+  public byte @Nullable [] detach() {
+    byte[] detached = buffer;
+    buffer = null;
+    while (!tenants.isEmpty()) {
+      engine.await(tenants.removeLast().send);
+    }
+    return detached;
+  }
+
+  /** Sends {@code data} at once, or a copy of it later. */
+  public void send(Channel channel, Convertor data, int destination, int tag) {
+    if (channel.trySend(data, destination, tag)) {
+      return;
+    }
+    long length = data.size();
+    int index = findGap(length);
+    if (index < 0) {
+      engine.progress();
+      index = findGap(length);
+    }
+    if (index < 0 || buffer == null) {
+      throw ErrorClass.BUFFER.error(
+          "a buffered send of " + length + " bytes finds "
+              + (buffer == null
+                  ? "no attached buffer"
+                  : "no room in the attached buffer of " + buffer.length + " bytes, which holds " + tenants.size() + " messages"));
+    }
+    long offset = endOf(index - 1);
+    Send send = channel.newSend();
+    data.pack(Span.of(buffer), offset, length);
+    send.data().prepare(buffer, offset, length);
+    tenants.add(index, new Tenant(offset, length, send));
+    channel.start(send, destination, tag, false);
+  }
+
+  /** Returns the place in the list, which is sorted by offset, before which there is room; or -1. */
+  private int findGap(long length) {
+    tenants.removeIf(tenant -> tenant.send.isDone() && tenant.send.error() == null);
+    for (int i = tenants.size(); buffer != null && i >= 0; i--) {
+      long next = i == tenants.size() ? buffer.length : tenants.get(i).offset;
+      if (next - endOf(i - 1) >= length) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private long endOf(int index) {
+    return index < 0 ? 0 : tenants.get(index).offset + tenants.get(index).length;
+  }
+}

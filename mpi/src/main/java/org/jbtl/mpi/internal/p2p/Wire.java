@@ -1,0 +1,113 @@
+package org.jbtl.mpi.internal.p2p;
+
+import org.jbtl.btl.BtlException;
+import org.jbtl.mpool.Span;
+
+/**
+ * The messages of the point-to-point protocols.
+ *
+ * <pre>
+ * WHOLE     context 8 | source 4 | tag 4 | data
+ * ANNOUNCE  context 8 | source 4 | tag 4 | length 8 | send 4 | flags 4 | unused 24 | key or data
+ * DATA      receive 4 | flags 4 | position 8 | unused 40 | data
+ * CLEAR     send 4 | receive 4 | wanted 8 | key, if the sender is to put
+ * SIGNAL    kind 4 | flags 4 | value 8
+ * </pre>
+ *
+ * <p>Short data goes WHOLE. Data up to the eager limit follows its ANNOUNCE at once. Longer data
+ * waits for the receive, and is then got, put or streamed. The unused bytes start long data on a
+ * cache line of a ring.
+ */
+final class Wire {
+  static final int WHOLE = 0;
+  static final int ANNOUNCE = 1;
+  static final int DATA = 2;
+  static final int CLEAR = 3;
+  static final int SIGNAL = 4;
+
+  static final int CONTEXT = 0;
+  static final int SOURCE = 8;
+  static final int WHOLE_BYTES = 16;
+
+  static final int LENGTH = 16;
+  static final int SEND = 24;
+  static final int FLAGS = 28;
+  static final int ANNOUNCE_BYTES = 56;
+
+  static final int DATA_RECEIVE = 0;
+  static final int DATA_FLAGS = 4;
+  static final int DATA_POSITION = 8;
+  static final int DATA_BYTES = 56;
+
+  static final int CLEAR_SEND = 0;
+  static final int CLEAR_RECEIVE = 4;
+  static final int CLEAR_WANTED = 8;
+  static final int CLEAR_BYTES = 16;
+
+  static final int SIGNAL_KIND = 0;
+  static final int SIGNAL_FLAGS = 4;
+  static final int SIGNAL_VALUE = 8;
+  static final int SIGNAL_BYTES = 16;
+
+  /** Flag: all the data follows, unasked. */
+  static final int EAGER = 1;
+
+  /** Flag: the sender waits for TAKEN. */
+  static final int SYNCHRONOUS = 2;
+
+  /** Flag: a key to get the data with follows the header. */
+  static final int KEYED = 4;
+
+  /** Flag: the sender could put the data. */
+  static final int CONTIGUOUS = 8;
+
+  /** Flag: the data could not be read or moved; what was sent in its place means nothing. */
+  static final int DAMAGED = 16;
+
+  /** Stands for the receive in DATA that continues the sender's latest eager message. */
+  static final int EAGER_STREAM = -1;
+
+  /** Signal: the receiver needs nothing more from this send. */
+  static final int TAKEN = 0;
+
+  /** Signal: the put for this receive is complete. */
+  static final int PUT_DONE = 1;
+
+  /** Signal: this many more bytes of eager messages have been received. */
+  static final int CREDIT = 2;
+
+  /** Signal: withdraw this send if it is still unmatched. */
+  static final int CANCEL = 3;
+
+  /** Signal: this send was withdrawn. */
+  static final int CANCELLED = 4;
+
+  private Wire() {}
+
+  static void putEnvelope(Span header, long context, int source, int tag) {
+    header.putLong(CONTEXT, context).putLong(SOURCE, pair(source, tag));
+  }
+
+  /** Throws what makes the transport give the peer up, unless {@code holds}. */
+  static void expect(boolean holds, String what) {
+    if (!holds) {
+      throw malformed(what);
+    }
+  }
+
+  static BtlException malformed(String what) {
+    return new BtlException(BtlException.Reason.PROTOCOL, "the peer sent " + what);
+  }
+
+  static int source(long pair) {
+    return (int) pair;
+  }
+
+  static int tag(long pair) {
+    return (int) (pair >>> 32);
+  }
+
+  private static long pair(int source, int tag) {
+    return (long) tag << 32 | Integer.toUnsignedLong(source);
+  }
+}

@@ -14,6 +14,7 @@ import org.jbtl.btl.Peer;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpi.internal.p2p.Messenger;
+import org.jbtl.mpi.internal.p2p.SendBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ public final class Engine implements AutoCloseable {
   private final Messenger messenger;
   private final @Nullable EngineLock lock;
   private final @Nullable HangReporter hangReporter;
+  private final SendBuffer sendBuffer = new SendBuffer(this);
   private final Idler idler;
   private final ArrayDeque<Operation> tracked = new ArrayDeque<>();
   private final List<Operation> awaited = new ArrayList<>();
@@ -56,6 +58,10 @@ public final class Engine implements AutoCloseable {
 
   public Messenger messenger() {
     return messenger;
+  }
+
+  public SendBuffer sendBuffer() {
+    return sendBuffer;
   }
 
   public Parameters parameters() {
@@ -90,7 +96,10 @@ public final class Engine implements AutoCloseable {
 
   /** Has every {@link #progress} advance the operation until it is done. */
   public void track(Operation operation) {
-    tracked.addLast(operation);
+    if (!operation.isDone()) {
+      operation.tracked = true;
+      tracked.addLast(operation);
+    }
   }
 
   /** Does what is ready, without waiting, and returns how much. Does nothing if nested. */
@@ -100,7 +109,7 @@ public final class Engine implements AutoCloseable {
     }
     progressing = true;
     try {
-      int work = btl.progress() + messenger.pushBacklog();
+      int work = btl.progress() + messenger.progress();
       if (!tracked.isEmpty()) {
         work += advanceTracked();
       }
@@ -127,6 +136,13 @@ public final class Engine implements AutoCloseable {
     }
   }
 
+  /** Sends what transports have held back of a burst of nonblocking sends. */
+  public void sendDeferred() {
+    if (messenger.hasDeferred()) {
+      progress();
+    }
+  }
+
   /** Waits until the operation is done, and throws its error if it has one. */
   public void await(Operation operation) {
     awaitQuietly(operation);
@@ -146,12 +162,8 @@ public final class Engine implements AutoCloseable {
       return;
     }
     idler.reset();
-    for (operation.advance(); !operation.isDone(); ) {
-      int work = progress();
-      if (!operation.isDone()) {
-        operation.advance();
-        idler.idle(operation.isDone() ? 1 : work);
-      }
+    for (int work = 1; !advanced(operation); work = progress()) {
+      idler.idle(work);
     }
   }
 
@@ -191,7 +203,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private static boolean advanced(Operation operation) {
-    if (!operation.isDone()) {
+    if (!operation.isDone() && !operation.tracked) {
       operation.advance();
     }
     return operation.isDone();
@@ -201,7 +213,11 @@ public final class Engine implements AutoCloseable {
     int finished = 0;
     for (int i = tracked.size(); i > 0; i--) {
       Operation operation = tracked.removeFirst();
-      if (advanced(operation)) {
+      if (!operation.isDone()) {
+        operation.advance();
+      }
+      if (operation.isDone()) {
+        operation.tracked = false;
         finished++;
       } else {
         tracked.addLast(operation);

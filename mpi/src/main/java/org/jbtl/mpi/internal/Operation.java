@@ -14,6 +14,9 @@ public abstract class Operation {
   /** Stands for a receive from {@link #PROC_NULL}. */
   public static final Operation FROM_NOBODY = new Completed(PROC_NULL);
 
+  /** Whether the engine advances it on every progress. */
+  boolean tracked;
+
   private boolean done;
   private @Nullable MpiError error;
 

@@ -62,7 +62,16 @@ public final class Channel {
 
   /** Sends short data at once and returns true, or sends nothing and returns false. */
   public boolean trySend(Convertor data, int destination, int tag) {
-    return link(destination).trySendWhole(context, rank, tag, data);
+    return trySend(data, destination, tag, false);
+  }
+
+  boolean trySend(Convertor data, int destination, int tag, boolean deferrable) {
+    return link(destination).trySendWhole(context, rank, tag, data, deferrable);
+  }
+
+  /** Returns a convertor for data that is used up before the next progress. */
+  Convertor scratch() {
+    return messenger.scratch;
   }
 
   /** Starts a send whose data has been prepared. */
@@ -106,6 +115,9 @@ public final class Channel {
   public @Nullable Arrival probe(int source, int tag, boolean take) {
     Arrival arrival = messenger.unexpected.find(context, source, tag);
     if (arrival == null) {
+      if (messenger.takeWatchTurn()) {
+        watch(source);
+      }
       MpiError loss = messenger.isAnyLost() ? lossOf(source) : null;
       if (loss != null) {
         throw loss;
@@ -144,13 +156,20 @@ public final class Channel {
     return messenger.lossAmong(processes);
   }
 
-  @Nullable MpiError lossOfAny() {
-    return collective ? loss() : null;
+  /** Makes sure that the loss of a rank that is waited for will be noticed. */
+  void watch(int source) {
+    if (source != ANY_SOURCE) {
+      link(source).endpoint.expect();
+      return;
+    }
+    for (int peer = 0; peer < size(); peer++) {
+      link(peer).endpoint.expect();
+    }
   }
 
   @Nullable MpiError lossOf(int source) {
     MpiError direct = source == ANY_SOURCE ? loss() : link(source).loss();
-    return direct == null ? lossOfAny() : direct;
+    return direct == null && collective ? loss() : direct;
   }
 
   String describe(String what, int peer, int tag) {

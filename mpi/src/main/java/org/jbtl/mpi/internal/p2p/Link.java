@@ -36,6 +36,7 @@ final class Link {
   /** Counts the messages sent, so that a wait can tell that it is getting somewhere. */
   long claims;
 
+  private long burst = -1;
   private long credit;
   private long creditOwed;
   private boolean backlogged;
@@ -58,11 +59,11 @@ final class Link {
   }
 
   /** Sends a short message at once, unless something is ahead of it or there is no room. */
-  boolean trySendWhole(long context, int source, int tag, Convertor data) {
-    return !backlogged && sendWhole(context, source, tag, data);
+  boolean trySendWhole(long context, int source, int tag, Convertor data, boolean deferrable) {
+    return !backlogged && sendWhole(context, source, tag, data, deferrable);
   }
 
-  boolean sendWhole(long context, int source, int tag, Convertor data) {
+  boolean sendWhole(long context, int source, int tag, Convertor data, boolean deferrable) {
     long length = data.size();
     if (length > wholeLimit || !canAfford(length)) {
       return false;
@@ -78,9 +79,21 @@ final class Link {
       endpoint.abandon();
       throw e;
     }
-    endpoint.commit();
+    if (deferrable && continuesBurst()) {
+      endpoint.commitLater();
+    } else {
+      endpoint.commit();
+    }
     spend(length);
     return true;
+  }
+
+  /** The first nonblocking send since the last progress leaves at once; the rest may be batched. */
+  private boolean continuesBurst() {
+    boolean continues = burst == messenger.polls;
+    burst = messenger.polls;
+    messenger.deferred |= continues;
+    return continues;
   }
 
   /** As the endpoint's claim, but a failed endpoint only looks full: its burial ends the waiters. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.ErrorHandler;
 import org.jbtl.mpi.internal.MpiError;
@@ -21,16 +22,24 @@ public final class Messenger implements ErrorHandler {
   public static final int FIRST_FREE_TAG = 8;
 
   private static final int MOST_SPARES = 16 * 1024;
+  private static final int POLLS_PER_CLOCK_READ = 512;
+  private static final long WATCH_NANOS = 1_000_000_000;
 
   final PostedQueue<Receive> posted = new PostedQueue<>();
   final UnexpectedQueue<Arrival> unexpected = new UnexpectedQueue<>();
   final Slots<Send> sends = new Slots<>();
   final Slots<Receive> receives = new Slots<>();
   final Inbox inbox = new Inbox(this);
+  final Convertor scratch = new Convertor();
   private final List<Link> links = new ArrayList<>();
   private final ArrayDeque<Link> backlogged = new ArrayDeque<>();
   private final ArrayDeque<Send> spareSends = new ArrayDeque<>();
   private final ArrayDeque<Receive> spareReceives = new ArrayDeque<>();
+  long polls;
+  boolean deferred;
+  private boolean hasDistantPeers;
+  private long nextWatch = System.nanoTime() + WATCH_NANOS;
+  private boolean probeMayWatch;
   private boolean anyLost;
   private boolean finalizing;
 
@@ -40,13 +49,46 @@ public final class Messenger implements ErrorHandler {
       Link link = new Link(this, endpoint, window);
       endpoint.attach(link);
       links.add(link);
+      hasDistantPeers |= !endpoint.peer().visible();
     }
     inbox.listenOn(btl);
     btl.onError(this);
   }
 
-  /** Pushes what waited for room, and returns 1 if anything left, else 0. */
-  public int pushBacklog() {
+  /** Follows each progress of the transports; returns 1 if waiting messages left, else 0. */
+  public int progress() {
+    deferred = false;
+    if (++polls % POLLS_PER_CLOCK_READ == 0 && hasDistantPeers) {
+      watchAwaited();
+    }
+    return backlogged.isEmpty() ? 0 : pushBacklog();
+  }
+
+  /** Returns whether transports may be holding messages back until the next progress. */
+  public boolean hasDeferred() {
+    return deferred;
+  }
+
+  /** Returns true to one fruitless probe a second, which then has its source watched. */
+  boolean takeWatchTurn() {
+    boolean turn = probeMayWatch;
+    probeMayWatch = false;
+    return turn;
+  }
+
+  /** A transport that connects lazily cannot see the death of a peer that it has never talked to. */
+  private void watchAwaited() {
+    long now = System.nanoTime();
+    if (now - nextWatch > 0) {
+      nextWatch = now + WATCH_NANOS;
+      probeMayWatch = true;
+      for (Receive receive : posted.all()) {
+        receive.channel().watch(receive.source());
+      }
+    }
+  }
+
+  private int pushBacklog() {
     int work = 0;
     for (int i = backlogged.size(); i > 0; i--) {
       Link link = backlogged.removeFirst();

@@ -148,7 +148,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
   }
 
-  Channel channel() {
+  private Channel channel() {
     return Objects.requireNonNull(channel);
   }
 
@@ -236,7 +236,7 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   private boolean sendWhole(Link via) {
     try {
-      if (!via.sendWhole(channel().context, channel().rank, tag, data)) {
+      if (!via.sendWhole(channel().context, channel().rank, tag, data, false)) {
         return false;
       }
       stage = Stage.SENT;

@@ -37,14 +37,12 @@ public final class SendBuffer {
     return detached;
   }
 
-  /** Sends {@code data} at once, or a copy of it later. */
-  public void send(Channel channel, Convertor data, int destination, int tag) {
-    if (channel.trySend(data, destination, tag)) {
-      return;
-    }
+  /** Starts a send of a copy of {@code data}. */
+  void send(Channel channel, Convertor data, int destination, int tag) {
     long length = data.size();
     int index = findGap(length);
     if (index < 0) {
+      data = new Convertor().prepareLike(data); // progress may reuse the caller's
       engine.progress();
       index = findGap(length);
     }

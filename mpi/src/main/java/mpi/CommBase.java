@@ -1,0 +1,54 @@
+package mpi;
+
+import org.jbtl.mpi.internal.Engine;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.comm.Communicator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every call on a communicator goes through. {@link Comm} has too many methods for one file, so
+ * it inherits them, a topic at a time, from classes that users do not see.
+ */
+abstract class CommBase {
+  final ErrorPolicy policy;
+
+  /** Null for the null communicator, after {@code free}, and before Init. */
+  @Nullable Communicator communicator;
+
+  private @Nullable Engine entered;
+
+  CommBase(@Nullable Communicator communicator, ErrorPolicy policy) {
+    this.communicator = communicator;
+    this.policy = policy;
+  }
+
+  /** Begins a call, which {@link #leave} ends. It needs no leave if it throws. */
+  final Communicator enter() throws MPIException {
+    Engine engine = Library.enter();
+    Communicator current = communicator;
+    if (current == null) {
+      engine.leave();
+      throw Library.raise(ErrorClass.COMM.error("the communicator is null or has been freed"));
+    }
+    if (entered == null) {
+      entered = engine;
+    }
+    return current;
+  }
+
+  final void leave() {
+    if (entered != null) {
+      entered.leave();
+    }
+  }
+
+  /** Ends the job, or returns the exception to throw, as this communicator's handler says. */
+  final MPIException raise(RuntimeException failure) {
+    return policy.raise(failure);
+  }
+
+  final Request request(Operation started) {
+    return new Request(started, policy);
+  }
+}

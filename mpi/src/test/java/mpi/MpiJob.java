@@ -1,0 +1,107 @@
+package mpi;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Map;
+import org.jbtl.launch.InProcessJob;
+
+/**
+ * Runs an MPI program on ranks that are threads of this JVM. Each rank gets its own copy of package
+ * {@code mpi}, tests included, so the program may capture only serialisable values.
+ */
+public final class MpiJob {
+  private static final Duration DEADLINE = Duration.ofSeconds(150);
+
+  /** What each rank does between Init and Finalize, with {@code ERRORS_RETURN} set. */
+  public interface Program extends Serializable {
+    void run() throws Exception;
+  }
+
+  private MpiJob() {}
+
+  public static void run(int ranks, Program program) {
+    run(ranks, Map.of(), program);
+  }
+
+  /** Runs with MCA parameters. */
+  public static void run(int ranks, Map<String, String> parameters, Program program) {
+    run(ranks, MPI.THREAD_SINGLE, parameters, program);
+  }
+
+  public static void run(int ranks, int threadLevel, Map<String, String> parameters, Program program) {
+    runBare(
+        ranks,
+        parameters,
+        new Rank(threadLevel, program));
+  }
+
+  /** Runs a program that calls Init and Finalize itself. */
+  public static void runBare(int ranks, Map<String, String> parameters, Program program) {
+    byte[] frozen = freeze(program);
+    parameters.forEach((name, value) -> System.setProperty("jbtl.mca." + name, value));
+    try {
+      InProcessJob.run(ranks, DEADLINE, bootstrap -> thaw(frozen, new RankLoader()).run());
+    } finally {
+      parameters.keySet().forEach(name -> System.clearProperty("jbtl.mca." + name));
+    }
+  }
+
+  private static byte[] freeze(Program program) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(program);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("the program captures something unserialisable", e);
+    }
+    return bytes.toByteArray();
+  }
+
+  private static Program thaw(byte[] frozen, ClassLoader loader) throws Exception {
+    Thread.currentThread().setContextClassLoader(loader);
+    try (ObjectInputStream in =
+        new ObjectInputStream(new ByteArrayInputStream(frozen)) {
+          @Override
+          protected Class<?> resolveClass(ObjectStreamClass type) throws ClassNotFoundException {
+            return Class.forName(type.getName(), false, loader);
+          }
+        }) {
+      return (Program) in.readObject();
+    }
+  }
+
+  private static final class RankLoader extends ClassLoader {
+    RankLoader() {
+      super(MpiJob.class.getClassLoader());
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+      if (!name.startsWith("mpi.") || name.startsWith(MpiJob.class.getName())) {
+        return super.loadClass(name, resolve);
+      }
+      synchronized (getClassLoadingLock(name)) {
+        Class<?> loaded = findLoadedClass(name);
+        return loaded != null ? loaded : define(name);
+      }
+    }
+
+    private Class<?> define(String name) throws ClassNotFoundException {
+      try (InputStream in = getParent().getResourceAsStream(name.replace('.', '/') + ".class")) {
+        if (in == null) {
+          throw new ClassNotFoundException(name);
+        }
+        byte[] bytes = in.readAllBytes();
+        return defineClass(name, bytes, 0, bytes.length);
+      } catch (IOException e) {
+        throw new ClassNotFoundException(name, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package mpi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ThreadMultipleTest {
+  @ParameterizedTest
+  @CsvSource({"false, 4, 60", "true, 100, 4"})
+  void threadsHoldTheirOwnConversationsAtOnce(boolean virtual, int threads, int rounds) {
+    MpiJob.run(
+        2,
+        MPI.THREAD_MULTIPLE,
+        Map.of(),
+        () -> {
+          assertThat(MPI.queryThread()).isEqualTo(MPI.THREAD_MULTIPLE);
+          assertThat(MPI.isThreadMain()).isTrue();
+          List<FutureTask<Integer>> conversations = new ArrayList<>();
+          for (int i = 0; i < threads; i++) {
+            int tag = MPI.COMM_WORLD.getRank() == 0 ? i : threads - 1 - i;
+            FutureTask<Integer> conversation = new FutureTask<>(() -> converse(tag, rounds));
+            (virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon()).start(conversation);
+            conversations.add(conversation);
+          }
+          for (FutureTask<Integer> conversation : conversations) {
+            assertThat(conversation.get()).isEqualTo(rounds);
+          }
+        });
+  }
+
+  /** Returns how many rounds came back right. */
+  private static int converse(int tag, int rounds) throws MPIException {
+    Comm world = MPI.COMM_WORLD;
+    int peer = 1 - world.getRank();
+    int right = 0;
+    for (int round = 0; round < rounds; round++) {
+      int[] out = new int[round % 4 == 3 ? 20_000 : 1];
+      int[] in = new int[out.length];
+      out[out.length - 1] = tag * 1000 + round;
+      Request send = world.iSend(out, out.length, MPI.INT, peer, tag);
+      if (round % 2 == 0) {
+        Message message = new Message();
+        while (message.imProbe(peer, tag, world) == null) {}
+        message.mRecv(in, in.length, MPI.INT);
+      } else {
+        world.recv(in, in.length, MPI.INT, peer, tag);
+      }
+      send.waitFor();
+      right += in[in.length - 1] == out[out.length - 1] ? 1 : 0;
+    }
+    return right;
+  }
+}

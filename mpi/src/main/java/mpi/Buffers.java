@@ -14,11 +14,12 @@ import org.jbtl.mpool.SharedPool;
 /**
  * The buffer factories that {@link MPI} offers. They work at any time, from any thread.
  *
- * <p>New buffers are zeroed, direct and in native byte order. They come from memory that other ranks
- * on the host can map, which makes them the fastest kind to send, and the collector frees them.
+ * <p>New buffers are zeroed, direct and in native byte order. They come from memory that other
+ * ranks on the host can map, which makes them the fastest kind to send, and the collector frees
+ * them.
  *
- * <p>MPI addresses a buffer from index 0, so an offset is passed as a slice. Slicing a buffer leaves
- * its position at the offset and its limit at its capacity.
+ * <p>MPI addresses a buffer from index 0, so an offset is passed as a slice. Slicing a buffer
+ * leaves its position at the offset and its limit at its capacity.
  */
 abstract class Buffers extends Constants {
   Buffers() {}
@@ -132,7 +133,9 @@ abstract class Buffers extends Constants {
     long bytes = (long) capacity * elementBytes;
     if (bytes < 0 || bytes > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
-          "a buffer holds from 0 bytes to under 2 GiB, not " + bytes + "; for more, use an array or a MemorySegment");
+          "a buffer holds from 0 bytes to under 2 GiB, not "
+              + bytes
+              + "; for more, use an array or a MemorySegment");
     }
     return SharedPool.newBuffer((int) bytes);
   }

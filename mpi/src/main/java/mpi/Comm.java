@@ -81,7 +81,9 @@ public class Comm extends RequestCalls {
       for (int step = 1; step < size; step *= 2) {
         int to = (c.rank() + step) % size;
         int from = (c.rank() - step + size) % size;
-        channel.engine().await(PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, to, 0));
+        channel
+            .engine()
+            .await(PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, to, 0));
         channel.engine().await(PointToPoint.receive(channel, null, 0, TypeMap.BYTES, from, 0));
       }
     } catch (RuntimeException e) {

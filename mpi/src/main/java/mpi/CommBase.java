@@ -7,8 +7,8 @@ import org.jbtl.mpi.internal.comm.Communicator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every call on a communicator goes through. {@link Comm} has too many methods for one file, so
- * it inherits them, a topic at a time, from classes that users do not see.
+ * What every call on a communicator goes through. {@link Comm} has too many methods for one file,
+ * so it inherits them, a topic at a time, from classes that users do not see.
  */
 abstract class CommBase {
   final ErrorPolicy policy;

@@ -4,7 +4,6 @@ import java.io.UncheckedIOException;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlException;
-import org.jbtl.btl.Convertor;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.launch.Bootstraps;
 import org.jbtl.mca.ParameterException;

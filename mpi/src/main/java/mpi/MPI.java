@@ -182,7 +182,9 @@ public final class MPI extends Buffers {
     INFO_ENV.put("maxprocs", Integer.toString(engine.btl().size()));
     INFO_ENV.put("host", engine.btl().job().self().host());
     INFO_ENV.put("wdir", System.getProperty("user.dir"));
-    INFO_ENV.put("thread_level", "MPI_THREAD_" + new String[] {"SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE"}[required]);
+    INFO_ENV.put(
+        "thread_level",
+        "MPI_THREAD_" + new String[] {"SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE"}[required]);
     Library.announceStart();
     return required;
   }

@@ -1,13 +1,13 @@
 package mpi;
 
 import java.nio.Buffer;
+import java.util.Objects;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.p2p.Arrival;
 import org.jbtl.mpi.internal.p2p.Channel;
 import org.jbtl.mpi.internal.p2p.PointToPoint;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,7 +76,8 @@ public final class Message {
   private @Nullable Status probe(int source, int tag, Comm comm, boolean wait) throws MPIException {
     Channel probed = comm.enter().pointToPoint();
     try {
-      Arrival found = source == MPI.PROC_NULL ? null : PointToPoint.probe(probed, source, tag, wait, true);
+      Arrival found =
+          source == MPI.PROC_NULL ? null : PointToPoint.probe(probed, source, tag, wait, true);
       if (found == null && source != MPI.PROC_NULL) {
         return null;
       }

@@ -1,7 +1,8 @@
 package mpi;
 
-import org.jbtl.mpi.internal.MpiError;
+import java.util.Objects;
 import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.datatype.Packing;
@@ -10,7 +11,6 @@ import org.jbtl.mpi.internal.p2p.Arrival;
 import org.jbtl.mpi.internal.p2p.Channel;
 import org.jbtl.mpi.internal.p2p.PointToPoint;
 import org.jbtl.mpi.internal.p2p.SendMode;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking sends, receives and probes of {@link Comm}, and packing. */
@@ -20,40 +20,49 @@ abstract class PointToPointCalls extends CommBase {
   }
 
   /** Sends, and returns when {@code buf} may be reused; that may be only once it is received. */
-  public void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+  public void send(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
     send(SendMode.STANDARD, buf, count, type, dest, tag);
   }
 
   /** As {@link #send(Object, int, Datatype, int, int)}, for any count. */
-  public void send(@Nullable Object buf, long count, Datatype type, int dest, int tag) throws MPIException {
+  public void send(@Nullable Object buf, long count, Datatype type, int dest, int tag)
+      throws MPIException {
     send(SendMode.STANDARD, buf, count, type, dest, tag);
   }
 
   /** Sends without waiting for the receiver, through the buffer of {@link MPI#attachBuffer}. */
-  public void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+  public void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
     send(SendMode.BUFFERED, buf, count, type, dest, tag);
   }
 
   /** Sends, and returns only once a receive has matched the message. */
-  public void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+  public void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
     send(SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
   }
 
   /** Sends to a rank that has already posted its receive. */
-  public void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+  public void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+      throws MPIException {
     send(SendMode.STANDARD, buf, count, type, dest, tag);
   }
 
   /** Receives at most {@code count} items. Only the elements that arrive change. */
-  public Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
+  public Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
     return recv(buf, (long) count, type, source, tag);
   }
 
   /** As {@link #recv(Object, int, Datatype, int, int)}, for any count. */
-  public Status recv(@Nullable Object buf, long count, Datatype type, int source, int tag) throws MPIException {
+  public Status recv(@Nullable Object buf, long count, Datatype type, int source, int tag)
+      throws MPIException {
     Channel channel = enter().pointToPoint();
     try {
-      return complete(channel, PointToPoint.receive(channel, buf, count, Datatype.committed(type), source, tag));
+      return complete(
+          channel,
+          PointToPoint.receive(channel, buf, count, Datatype.committed(type), source, tag));
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
@@ -63,16 +72,34 @@ abstract class PointToPointCalls extends CommBase {
 
   /** Sends and receives at once, so that a cycle of such calls cannot deadlock. */
   public Status sendRecv(
-      @Nullable Object sendbuf, int sendcount, Datatype sendtype, int dest, int sendtag,
-      @Nullable Object recvbuf, int recvcount, Datatype recvtype, int source, int recvtag)
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      int dest,
+      int sendtag,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype,
+      int source,
+      int recvtag)
       throws MPIException {
     Channel channel = enter().pointToPoint();
     try {
       TypeMap incoming = Datatype.committed(recvtype);
       PointToPoint.checkReceive(channel, recvbuf, recvcount, incoming, source, recvtag);
       Operation send =
-          PointToPoint.send(channel, SendMode.STANDARD, sendbuf, sendcount, Datatype.committed(sendtype), dest, sendtag);
-      return complete(channel, send, PointToPoint.receive(channel, recvbuf, recvcount, incoming, source, recvtag));
+          PointToPoint.send(
+              channel,
+              SendMode.STANDARD,
+              sendbuf,
+              sendcount,
+              Datatype.committed(sendtype),
+              dest,
+              sendtag);
+      return complete(
+          channel,
+          send,
+          PointToPoint.receive(channel, recvbuf, recvcount, incoming, source, recvtag));
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
@@ -82,14 +109,22 @@ abstract class PointToPointCalls extends CommBase {
 
   /** As {@link #sendRecv}, with the message received taking the place of the one sent. */
   public Status sendRecvReplace(
-      @Nullable Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag)
+      @Nullable Object buf,
+      int count,
+      Datatype type,
+      int dest,
+      int sendtag,
+      int source,
+      int recvtag)
       throws MPIException {
     Channel channel = enter().pointToPoint();
     try {
       TypeMap map = Datatype.committed(type);
       PointToPoint.checkReceive(channel, buf, count, map, source, recvtag);
-      Operation send = PointToPoint.send(channel, SendMode.FROM_COPY, buf, count, map, dest, sendtag);
-      return complete(channel, send, PointToPoint.receive(channel, buf, count, map, source, recvtag));
+      Operation send =
+          PointToPoint.send(channel, SendMode.FROM_COPY, buf, count, map, dest, sendtag);
+      return complete(
+          channel, send, PointToPoint.receive(channel, buf, count, map, source, recvtag));
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
@@ -122,7 +157,8 @@ abstract class PointToPointCalls extends CommBase {
   }
 
   /** Takes data from {@code inbuf} at {@code position}, and returns the position after it. */
-  public int unpack(byte[] inbuf, int position, @Nullable Object outbuf, int outcount, Datatype type)
+  public int unpack(
+      byte[] inbuf, int position, @Nullable Object outbuf, int outcount, Datatype type)
       throws MPIException {
     enter();
     try {
@@ -147,11 +183,13 @@ abstract class PointToPointCalls extends CommBase {
     }
   }
 
-  private void send(SendMode mode, @Nullable Object buf, long count, Datatype type, int dest, int tag)
+  private void send(
+      SendMode mode, @Nullable Object buf, long count, Datatype type, int dest, int tag)
       throws MPIException {
     Channel channel = enter().pointToPoint();
     try {
-      Operation send = PointToPoint.send(channel, mode, buf, count, Datatype.committed(type), dest, tag);
+      Operation send =
+          PointToPoint.send(channel, mode, buf, count, Datatype.committed(type), dest, tag);
       if (!send.equals(Operation.COMPLETED)) {
         channel.engine().await(send);
         send.release();

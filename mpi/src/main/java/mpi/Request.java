@@ -1,10 +1,10 @@
 package mpi;
 
+import java.util.Objects;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,7 +168,10 @@ public class Request implements Freeable {
     return Requests.all(requests, false, statuses) ? statuses : null;
   }
 
-  /** Waits for at least one request and returns the indices of all that are over; null if none is active. */
+  /**
+   * Waits for at least one request and returns the indices of all that are over; null if none is
+   * active.
+   */
   public static int @Nullable [] waitSome(Request[] requests) throws MPIException {
     return Requests.indices(waitSomeStatus(requests));
   }

@@ -106,7 +106,9 @@ final class Requests {
         }
       } catch (MpiError e) {
         if (failure == null) {
-          failure = new MpiError(ErrorClass.IN_STATUS, "request " + i + " failed with " + e.describe(), e);
+          failure =
+              new MpiError(
+                  ErrorClass.IN_STATUS, "request " + i + " failed with " + e.describe(), e);
           policy = requests[i].policy;
         }
       }

@@ -79,7 +79,9 @@ public final class Status {
     return size == 0 ? 0 : narrow(bytes % size == 0 ? bytes / size : -1);
   }
 
-  /** Returns how many basic elements arrived, or {@link MPI#UNDEFINED} if that is no {@code int}. */
+  /**
+   * Returns how many basic elements arrived, or {@link MPI#UNDEFINED} if that is no {@code int}.
+   */
   public int getElements(Datatype datatype) throws MPIException {
     return narrow(mapOf(datatype).elementsIn(bytes));
   }

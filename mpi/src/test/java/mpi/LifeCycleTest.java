@@ -55,7 +55,8 @@ class LifeCycleTest {
                       MPI.Init(new String[0]);
                       MPI.COMM_WORLD.send(null, 0, MPI.INT, 99, 0);
                     }))
-        .isInstanceOfSatisfying(InProcessJob.Aborted.class, e -> assertThat(e.status()).isEqualTo(MPI.ERR_RANK))
+        .isInstanceOfSatisfying(
+            InProcessJob.Aborted.class, e -> assertThat(e.status()).isEqualTo(MPI.ERR_RANK))
         .hasMessageContaining("no rank 99");
   }
 

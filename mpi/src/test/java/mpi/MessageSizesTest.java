@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -23,7 +21,13 @@ class MessageSizesTest {
   static Stream<Map<String, String>> transports() {
     return Stream.of(
         Map.of(),
-        Map.of("btl_xpmem_ring_size", "1k", "btl_xpmem_free_list_max", "1", "btl_self_max_send_size", "256"));
+        Map.of(
+            "btl_xpmem_ring_size",
+            "1k",
+            "btl_xpmem_free_list_max",
+            "1",
+            "btl_self_max_send_size",
+            "256"));
   }
 
   @ParameterizedTest
@@ -137,7 +141,9 @@ class MessageSizesTest {
     Span.copy(Span.of(payload), 0, Span.of(source), 0, size);
     Request receive = late ? null : comm.iRecv(target, size + 9, MPI.BYTE, peer, 5);
     Request send =
-        synchronous ? comm.isSend(source, size, MPI.BYTE, peer, 5) : comm.iSend(source, size, MPI.BYTE, peer, 5);
+        synchronous
+            ? comm.isSend(source, size, MPI.BYTE, peer, 5)
+            : comm.iSend(source, size, MPI.BYTE, peer, 5);
     if (receive == null) {
       assertThat(comm.probe(peer, 5).getCount(MPI.BYTE)).isEqualTo(size);
       receive = comm.iRecv(target, size + 9, MPI.BYTE, peer, 5);

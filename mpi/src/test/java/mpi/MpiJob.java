@@ -35,11 +35,9 @@ public final class MpiJob {
     run(ranks, MPI.THREAD_SINGLE, parameters, program);
   }
 
-  public static void run(int ranks, int threadLevel, Map<String, String> parameters, Program program) {
-    runBare(
-        ranks,
-        parameters,
-        new Rank(threadLevel, program));
+  public static void run(
+      int ranks, int threadLevel, Map<String, String> parameters, Program program) {
+    runBare(ranks, parameters, new Rank(threadLevel, program));
   }
 
   /** Runs a program that calls Init and Finalize itself. */

@@ -50,7 +50,8 @@ class PointToPointTest {
           synchronous.waitFor();
           assertThat(data[0]).isEqualTo(3);
 
-          assertThat(raises(MPI.ERR_BUFFER, () -> self.bSend(data, LONG, MPI.INT, 0, 2))).contains("no attached buffer");
+          assertThat(raises(MPI.ERR_BUFFER, () -> self.bSend(data, LONG, MPI.INT, 0, 2)))
+              .contains("no attached buffer");
           byte[] attached = new byte[2 * (4 * LONG + MPI.BSEND_OVERHEAD)];
           MPI.attachBuffer(attached);
           raises(MPI.ERR_BUFFER, () -> MPI.attachBuffer(attached));
@@ -132,7 +133,8 @@ class PointToPointTest {
             int[] mine = new int[count];
             int[] theirs = new int[count];
             Arrays.fill(mine, world.getRank());
-            Status status = world.sendRecv(mine, count, MPI.INT, next, 1, theirs, count, MPI.INT, previous, 1);
+            Status status =
+                world.sendRecv(mine, count, MPI.INT, next, 1, theirs, count, MPI.INT, previous, 1);
             assertThat(status.getSource()).isEqualTo(previous);
             world.sendRecvReplace(mine, count, MPI.INT, next, 2, previous, 2);
             assertThat(mine).isEqualTo(theirs).endsWith(previous);
@@ -234,8 +236,11 @@ class PointToPointTest {
           raises(MPI.ERR_COUNT, () -> world.recv(data, -1, MPI.INT, 0, 0));
           raises(MPI.ERR_TYPE, () -> world.send(data, 1, MPI.DATATYPE_NULL, 0, 0));
           raises(MPI.ERR_BUFFER, () -> world.send(null, 1, MPI.INT, 0, 0));
-          raises(MPI.ERR_BUFFER, () -> world.sendRecv(data, 1, MPI.INT, 0, 0, data, 5, MPI.INT, 0, 0));
-          assertThat(raises(MPI.ERR_BUFFER, () -> world.send(MPI.newIntBuffer(4), 64, MPI.INT, 0, 0))).contains("64", "4");
+          raises(
+              MPI.ERR_BUFFER, () -> world.sendRecv(data, 1, MPI.INT, 0, 0, data, 5, MPI.INT, 0, 0));
+          assertThat(
+                  raises(MPI.ERR_BUFFER, () -> world.send(MPI.newIntBuffer(4), 64, MPI.INT, 0, 0)))
+              .contains("64", "4");
           assertThat(world.iProbe(MPI.ANY_SOURCE, MPI.ANY_TAG)).isNull();
         });
   }
@@ -304,13 +309,22 @@ class PointToPointTest {
         () -> {
           Comm self = MPI.COMM_SELF;
           byte[] packed = new byte[self.packSize(2, MPI.INT) + self.packSize(1, MPI.DOUBLE)];
-          int end = self.pack(new double[] {0.5}, 1, MPI.DOUBLE, packed, self.pack(new int[] {1, 2}, 2, MPI.INT, packed, 0));
+          int end =
+              self.pack(
+                  new double[] {0.5},
+                  1,
+                  MPI.DOUBLE,
+                  packed,
+                  self.pack(new int[] {1, 2}, 2, MPI.INT, packed, 0));
           assertThat(end).isEqualTo(16);
           raises(MPI.ERR_TRUNCATE, () -> self.pack(new int[1], 1, MPI.INT, packed, end));
           self.sendRecvReplace(packed, end, MPI.PACKED, 0, 0, 0, 0);
           int[] ints = new int[2];
           double[] half = {0};
-          assertThat(self.unpack(packed, self.unpack(packed, 0, ints, 2, MPI.INT), half, 1, MPI.DOUBLE)).isEqualTo(end);
+          assertThat(
+                  self.unpack(
+                      packed, self.unpack(packed, 0, ints, 2, MPI.INT), half, 1, MPI.DOUBLE))
+              .isEqualTo(end);
           assertThat(ints).containsExactly(1, 2);
           assertThat(half).containsExactly(0.5);
         });

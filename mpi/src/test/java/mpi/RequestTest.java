@@ -34,7 +34,8 @@ class RequestTest {
           assertThat(requests[7].getStatus().getTag()).isEqualTo(7);
           assertThat(requests[7].isNull()).isFalse();
           Status[] statuses = Request.testAllStatus(after(requests, 8));
-          assertThat(Arrays.stream(statuses).map(Status::getTag)).containsExactly(-1, -1, -1, -1, -1, -1, -1, 7, 8, -1);
+          assertThat(Arrays.stream(statuses).map(Status::getTag))
+              .containsExactly(-1, -1, -1, -1, -1, -1, -1, 7, 8, -1);
 
           assertThat(requests).allMatch(Request::isNull);
           assertThat(Request.testAll(requests)).isTrue();
@@ -42,7 +43,9 @@ class RequestTest {
           assertThat(Request.testAnyStatus(requests).getIndex()).isEqualTo(MPI.UNDEFINED);
           assertThat(Request.waitSome(requests)).isNull();
           assertThat(Request.testSome(requests)).isNull();
-          assertThat(Request.waitAllStatus(requests)).hasSize(10).allMatch(s -> s.getError() == MPI.SUCCESS);
+          assertThat(Request.waitAllStatus(requests))
+              .hasSize(10)
+              .allMatch(s -> s.getError() == MPI.SUCCESS);
         });
   }
 
@@ -52,10 +55,12 @@ class RequestTest {
         1,
         () -> {
           Request[] requests = {
-            MPI.COMM_SELF.iRecv(new int[1], 0, MPI.INT, 0, 0), MPI.COMM_SELF.iRecv(new int[1], 1, MPI.INT, 0, 1)
+            MPI.COMM_SELF.iRecv(new int[1], 0, MPI.INT, 0, 0),
+            MPI.COMM_SELF.iRecv(new int[1], 1, MPI.INT, 0, 1)
           };
           assertThat(after(requests, 0, 1)[0].getStatus().getError()).isEqualTo(MPI.ERR_TRUNCATE);
-          assertThat(raises(MPI.ERR_IN_STATUS, () -> Request.waitAll(requests))).contains("request 0", "MPI_ERR_TRUNCATE");
+          assertThat(raises(MPI.ERR_IN_STATUS, () -> Request.waitAll(requests)))
+              .contains("request 0", "MPI_ERR_TRUNCATE");
           assertThat(requests).allMatch(Request::isNull);
         });
   }

@@ -29,7 +29,9 @@ public final class MpiParameters implements ParameterGroup {
               + " processors.");
   public static final Parameter<Boolean> PRINT_COUNTERS =
       Parameter.flag(
-          "mpi_print_counters", false, "Prints the counters of each transport and peer at Finalize.");
+          "mpi_print_counters",
+          false,
+          "Prints the counters of each transport and peer at Finalize.");
 
   @Override
   public String name() {

@@ -11,7 +11,8 @@ public final class Communicator {
   private final Channel pointToPoint;
   private final Channel collective;
 
-  public Communicator(Engine engine, long context, int rank, int[] group, int @Nullable [] remoteGroup) {
+  public Communicator(
+      Engine engine, long context, int rank, int[] group, int @Nullable [] remoteGroup) {
     int[] addressed = remoteGroup == null ? group : remoteGroup;
     this.rank = rank;
     this.group = group;

@@ -22,7 +22,8 @@ public final class Packing {
 
   public static int size(int count, TypeMap type) {
     if (count < 0 || (count > 0 && type.size() > Integer.MAX_VALUE / count)) {
-      throw ErrorClass.COUNT.error(count + " items of " + type.size() + " bytes have no packed size");
+      throw ErrorClass.COUNT.error(
+          count + " items of " + type.size() + " bytes have no packed size");
     }
     return (int) (count * type.size());
   }
@@ -33,7 +34,11 @@ public final class Packing {
     }
     if (data.size() > packed.length - (long) position) {
       throw ErrorClass.TRUNCATE.error(
-          data.size() + " bytes at position " + position + " overrun a packed buffer of " + packed.length);
+          data.size()
+              + " bytes at position "
+              + position
+              + " overrun a packed buffer of "
+              + packed.length);
     }
     return position + (int) data.size();
   }

@@ -30,7 +30,8 @@ final class MatchTable<T> {
   /** Returns the oldest entry with exactly this key. */
   @Nullable Entry<T> first(long context, int source, int tag) {
     Entry<T> entry = buckets[bucketOf(context, source, tag)];
-    while (entry != null && (entry.tag != tag || entry.source != source || entry.context != context)) {
+    while (entry != null
+        && (entry.tag != tag || entry.source != source || entry.context != context)) {
       entry = entry.next;
     }
     return entry;

@@ -65,7 +65,8 @@ public final class UnexpectedQueue<T> {
       }
       alias = alias.alias;
     }
-    table.add(alias, entry.context, Patterns.source(kind, entry.source), Patterns.tag(kind, entry.tag));
+    table.add(
+        alias, entry.context, Patterns.source(kind, entry.source), Patterns.tag(kind, entry.tag));
   }
 
   private List<Entry<T>> inArrivalOrder() {

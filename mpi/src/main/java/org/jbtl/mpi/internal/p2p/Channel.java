@@ -176,7 +176,13 @@ public final class Channel {
     String who =
         peer < 0 || peer >= size() ? "any rank" : "rank " + peer + " (" + link(peer).endpoint + ")";
     String which = tag == ANY_TAG ? "any tag" : "tag " + tag;
-    return what + " " + who + ", " + (collective ? "in a collective" : "with " + which) + ", on " + name;
+    return what
+        + " "
+        + who
+        + ", "
+        + (collective ? "in a collective" : "with " + which)
+        + ", on "
+        + name;
   }
 
   private Link link(int peer) {

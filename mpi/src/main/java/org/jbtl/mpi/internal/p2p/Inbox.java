@@ -10,7 +10,9 @@ import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the messages of {@link Wire}, checks them, and passes each to the operation it concerns. */
+/**
+ * Reads the messages of {@link Wire}, checks them, and passes each to the operation it concerns.
+ */
 final class Inbox {
   /** No eager limit can be set higher, so no honest peer announces more. */
   private static final long LONGEST_EAGER = 8 << 20;
@@ -39,7 +41,8 @@ final class Inbox {
     } else if (link.loss() != null) {
       receive.abandon(Objects.requireNonNull(link.loss()));
     } else {
-      receive.match(link, arrival.source, arrival.tag, arrival.length, arrival.flags, arrival.sendId);
+      receive.match(
+          link, arrival.source, arrival.tag, arrival.length, arrival.flags, arrival.sendId);
       if ((arrival.flags & Wire.EAGER) == 0) {
         if (arrival.key != null) {
           receive.origin().set(arrival.key);
@@ -60,7 +63,8 @@ final class Inbox {
     arrival.tag = Wire.tag(pair);
     arrival.length = length;
     arrival.flags = flags;
-    messenger.unexpected.add(arrival.entry, header.getLong(Wire.CONTEXT), arrival.source, arrival.tag);
+    messenger.unexpected.add(
+        arrival.entry, header.getLong(Wire.CONTEXT), arrival.source, arrival.tag);
     return arrival;
   }
 
@@ -110,14 +114,17 @@ final class Inbox {
         Arrival arrival = keep(link, message, length, flags);
         arrival.sendId = message.getInt(Wire.SEND);
         if (keyed) {
-          arrival.key = (arrival.key == null ? new RemoteKey() : arrival.key).readFrom(message, Wire.ANNOUNCE_BYTES);
+          arrival.key =
+              (arrival.key == null ? new RemoteKey() : arrival.key)
+                  .readFrom(message, Wire.ANNOUNCE_BYTES);
         } else if (eager) {
           arrival.store(message, Wire.ANNOUNCE_BYTES, body);
           link.streamingInto = body < length ? arrival : null;
         }
         return;
       }
-      receive.match(link, Wire.source(pair), Wire.tag(pair), length, flags, message.getInt(Wire.SEND));
+      receive.match(
+          link, Wire.source(pair), Wire.tag(pair), length, flags, message.getInt(Wire.SEND));
       if (keyed) {
         receive.origin().readFrom(message, Wire.ANNOUNCE_BYTES);
       }
@@ -146,7 +153,8 @@ final class Inbox {
         return;
       }
       Receive receive = required(link, message);
-      if (receive.stream(message.getLong(Wire.DATA_POSITION), flags, message, Wire.DATA_BYTES, count)) {
+      if (receive.stream(
+          message.getLong(Wire.DATA_POSITION), flags, message, Wire.DATA_BYTES, count)) {
         ended(link, receive);
       }
     }
@@ -159,7 +167,9 @@ final class Inbox {
     @Override
     public @Nullable Span place(Endpoint from, Span header, int bodyLength) {
       Receive receive = receiverOf(messenger.linkOf(from), header);
-      return receive == null ? null : receive.place(header.getLong(Wire.DATA_POSITION), bodyLength, view);
+      return receive == null
+          ? null
+          : receive.place(header.getLong(Wire.DATA_POSITION), bodyLength, view);
     }
 
     @Override
@@ -167,7 +177,8 @@ final class Inbox {
       Link link = messenger.linkOf(from);
       Receive receive = required(link, header);
       view.clear();
-      if (receive.placed(header.getLong(Wire.DATA_POSITION), header.getInt(Wire.DATA_FLAGS), bodyLength)) {
+      if (receive.placed(
+          header.getLong(Wire.DATA_POSITION), header.getInt(Wire.DATA_FLAGS), bodyLength)) {
         ended(link, receive);
       }
     }

@@ -1,18 +1,20 @@
 package org.jbtl.mpi.internal.p2p;
 
 import java.util.ArrayDeque;
+import java.util.List;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Capability;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Limits;
 import org.jbtl.mpi.internal.MpiError;
-import java.util.List;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
-/** The message layer's state for one peer: its queues, and the credit that limits eager messages. */
+/**
+ * The message layer's state for one peer: its queues, and the credit that limits eager messages.
+ */
 final class Link {
   /** What a waiting message is reckoned to cost beyond its data. */
   private static final int ENVELOPE_COST = 192;
@@ -27,7 +29,9 @@ final class Link {
   final boolean sendsInPlace;
   private final Messenger messenger;
 
-  /** Sends that have yet to announce themselves or to finish their eager data; strictly in order. */
+  /**
+   * Sends that have yet to announce themselves or to finish their eager data; strictly in order.
+   */
   private final ArrayDeque<Outgoing> envelopes = new ArrayDeque<>(0);
 
   /** Everything that follows a match. Its order does not matter. */
@@ -41,7 +45,9 @@ final class Link {
   private long creditOwed;
   private boolean backlogged;
 
-  /** Whoever takes the rest of the eager message that is arriving: a receive, or else an arrival. */
+  /**
+   * Whoever takes the rest of the eager message that is arriving: a receive, or else an arrival.
+   */
   @Nullable Receive streamingTo;
 
   @Nullable Arrival streamingInto;
@@ -96,7 +102,9 @@ final class Link {
     return continues;
   }
 
-  /** As the endpoint's claim, but a failed endpoint only looks full: its burial ends the waiters. */
+  /**
+   * As the endpoint's claim, but a failed endpoint only looks full: its burial ends the waiters.
+   */
   @Nullable Span claim(int tag, int length) {
     Span room = endpoint.failure() == null ? endpoint.claim(tag, length) : null;
     if (room != null) {
@@ -110,7 +118,9 @@ final class Link {
     if (room == null) {
       return false;
     }
-    room.putInt(Wire.SIGNAL_KIND, kind).putInt(Wire.SIGNAL_FLAGS, flags).putLong(Wire.SIGNAL_VALUE, value);
+    room.putInt(Wire.SIGNAL_KIND, kind)
+        .putInt(Wire.SIGNAL_FLAGS, flags)
+        .putLong(Wire.SIGNAL_VALUE, value);
     endpoint.commit();
     return true;
   }

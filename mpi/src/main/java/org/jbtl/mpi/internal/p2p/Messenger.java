@@ -76,7 +76,9 @@ public final class Messenger implements ErrorHandler {
     return turn;
   }
 
-  /** A transport that connects lazily cannot see the death of a peer that it has never talked to. */
+  /**
+   * A transport that connects lazily cannot see the death of a peer that it has never talked to.
+   */
   private void watchAwaited() {
     long now = System.nanoTime();
     if (now - nextWatch > 0) {
@@ -127,7 +129,9 @@ public final class Messenger implements ErrorHandler {
     for (Operation operation : pending) {
       if (operation instanceof Send send && send.goesOver(link)) {
         send.abandon(loss);
-      } else if (operation instanceof Receive receive && !receive.isDone() && needs(receive, link)) {
+      } else if (operation instanceof Receive receive
+          && !receive.isDone()
+          && needs(receive, link)) {
         receive.abandon(loss);
       }
     }

@@ -10,7 +10,6 @@ import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.datatype.TypeMap;
-import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of a program's sends, receives and probes, and starts them. */
@@ -19,13 +18,20 @@ public final class PointToPoint {
 
   /** Starts a send. Short data leaves at once, and gives {@link Operation#COMPLETED}. */
   public static Operation send(
-      Channel channel, SendMode mode, @Nullable Object buffer, long count, TypeMap type, int destination, int tag) {
+      Channel channel,
+      SendMode mode,
+      @Nullable Object buffer,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
     checkDestination(channel, destination, tag);
     Convertor data = channel.scratch();
     try {
       type.bind(data, buffer, 0, count, false);
       if (destination == PROC_NULL
-          || (mode != SendMode.SYNCHRONOUS && channel.trySend(data, destination, tag, mode == SendMode.NONBLOCKING))) {
+          || (mode != SendMode.SYNCHRONOUS
+              && channel.trySend(data, destination, tag, mode == SendMode.NONBLOCKING))) {
         return Operation.COMPLETED;
       }
       return start(channel, mode, data, destination, tag);
@@ -56,7 +62,8 @@ public final class PointToPoint {
   }
 
   /** See {@link Channel#probe}. */
-  public static @Nullable Arrival probe(Channel channel, int source, int tag, boolean wait, boolean take) {
+  public static @Nullable Arrival probe(
+      Channel channel, int source, int tag, boolean wait, boolean take) {
     checkSource(channel, source, tag);
     if (wait) {
       return channel.awaitMessage(source, tag, take);
@@ -70,7 +77,12 @@ public final class PointToPoint {
   }
 
   public static void checkSend(
-      Channel channel, @Nullable Object buffer, long count, TypeMap type, int destination, int tag) {
+      Channel channel,
+      @Nullable Object buffer,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
     checkDestination(channel, destination, tag);
     type.bind(channel.scratch(), buffer, 0, count, false).clear();
   }
@@ -81,7 +93,8 @@ public final class PointToPoint {
     type.bind(channel.scratch(), buffer, 0, count, true).clear();
   }
 
-  private static Operation start(Channel channel, SendMode mode, Convertor data, int destination, int tag) {
+  private static Operation start(
+      Channel channel, SendMode mode, Convertor data, int destination, int tag) {
     if (mode == SendMode.BUFFERED) {
       channel.engine().sendBuffer().send(channel, data, destination, tag);
       return Operation.COMPLETED;

@@ -165,7 +165,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
     conclude();
   }
 
-  /** Takes an announced message. For an eager one, {@link #stream} follows, if only with nothing. */
+  /**
+   * Takes an announced message. For an eager one, {@link #stream} follows, if only with nothing.
+   */
   void match(Link via, int from, int actualTag, long total, int announced, int send) {
     link = via;
     source = from;
@@ -214,7 +216,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
     return streamed(pieceFlags);
   }
 
-  /** Returns the memory for the next piece through {@code view}, if it can be read into directly. */
+  /**
+   * Returns the memory for the next piece through {@code view}, if it can be read into directly.
+   */
   @Nullable Span place(long position, long count, Span view) {
     boolean fits = position == received && count <= Math.min(expected, capacity) - position;
     return fits && problem == null && isInPlace() && data.memory().isNative()
@@ -260,7 +264,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
           sink.consume(received, bytes, offset, taken);
         }
       } catch (RuntimeException e) {
-        problem = sink == null ? new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e) : MpiError.from(e);
+        problem =
+            sink == null
+                ? new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e)
+                : MpiError.from(e);
       }
     }
     received += count;
@@ -313,7 +320,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
       withdrawKey();
       return false;
     }
-    room.putInt(Wire.CLEAR_SEND, sendId).putInt(Wire.CLEAR_RECEIVE, id).putLong(Wire.CLEAR_WANTED, expected);
+    room.putInt(Wire.CLEAR_SEND, sendId)
+        .putInt(Wire.CLEAR_RECEIVE, id)
+        .putLong(Wire.CLEAR_WANTED, expected);
     if (key != null) {
       key.writeTo(room, Wire.CLEAR_BYTES);
     }
@@ -366,7 +375,12 @@ public final class Receive extends Operation implements Outgoing, Completion {
     } else if (length > capacity) {
       fail(
           ErrorClass.TRUNCATE.error(
-              "a message of " + length + " bytes does not fit the " + capacity + " of " + describe()));
+              "a message of "
+                  + length
+                  + " bytes does not fit the "
+                  + capacity
+                  + " of "
+                  + describe()));
     } else {
       finish();
     }

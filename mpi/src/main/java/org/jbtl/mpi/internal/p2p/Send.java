@@ -92,7 +92,8 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   @Override
   public String describe() {
-    return Objects.requireNonNull(channel).describe("a send of " + data.size() + " bytes to", destination, tag);
+    return Objects.requireNonNull(channel)
+        .describe("a send of " + data.size() + " bytes to", destination, tag);
   }
 
   @Override
@@ -266,7 +267,10 @@ public final class Send extends Operation implements Outgoing, Completion {
     while (data.position() < end) {
       int piece = (int) Math.min(end - data.position(), via.pieceLimit);
       boolean inPlace =
-          via.sendsInPlace && piece > via.wholeLimit && data.isContiguous() && data.memory().isNative();
+          via.sendsInPlace
+              && piece > via.wholeLimit
+              && data.isContiguous()
+              && data.memory().isNative();
       if (!(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
         return false;
       }
@@ -290,7 +294,9 @@ public final class Send extends Operation implements Outgoing, Completion {
   private boolean sendInPlace(Link via, int piece) {
     long position = data.position();
     Fragment fragment =
-        inFlight < MOST_IN_FLIGHT ? via.endpoint.module().prepareSource(data, Wire.DATA_BYTES, piece) : null;
+        inFlight < MOST_IN_FLIGHT
+            ? via.endpoint.module().prepareSource(data, Wire.DATA_BYTES, piece)
+            : null;
     if (fragment == null) {
       return false;
     }

@@ -48,10 +48,16 @@ public final class SendBuffer {
     }
     if (index < 0 || buffer == null) {
       throw ErrorClass.BUFFER.error(
-          "a buffered send of " + length + " bytes finds "
+          "a buffered send of "
+              + length
+              + " bytes finds "
               + (buffer == null
                   ? "no attached buffer"
-                  : "no room in the attached buffer of " + buffer.length + " bytes, which holds " + tenants.size() + " messages"));
+                  : "no room in the attached buffer of "
+                      + buffer.length
+                      + " bytes, which holds "
+                      + tenants.size()
+                      + " messages"));
     }
     long offset = endOf(index - 1);
     Send send = channel.newSend();
@@ -61,7 +67,9 @@ public final class SendBuffer {
     channel.start(send, destination, tag, false);
   }
 
-  /** Returns the place in the list, which is sorted by offset, before which there is room; or -1. */
+  /**
+   * Returns the place in the list, which is sorted by offset, before which there is room; or -1.
+   */
   private int findGap(long length) {
     tenants.removeIf(tenant -> tenant.send.isDone() && tenant.send.error() == null);
     for (int i = tenants.size(); buffer != null && i >= 0; i--) {

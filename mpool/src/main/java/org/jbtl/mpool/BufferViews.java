@@ -16,7 +16,7 @@ final class BufferViews {
   private static final int WAYS = 4;
   private static final @Nullable Entry[] TABLE = new Entry[SLOTS + WAYS];
 
-  /** All of a buffer's capacity, whatever its position and limit. */
+  /** All of a buffer's capacity, whatever its position and limit; native as a span means it. */
   record View(
       Buffer buffer,
       MemorySegment segment,
@@ -63,7 +63,7 @@ final class BufferViews {
             all.scope(),
             all.address(),
             all.byteSize(),
-            all.isNative(),
+            all.isNative() && !DeviceDetector.isDevice(all.address()),
             all.isReadOnly());
     TABLE[slot] = new Entry(view);
     return view;

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A reusable, bounds-checked view of bytes, wherever they lie: in a primitive array, a buffer or a
- * {@link MemorySegment}. Pointing a span at other memory allocates nothing, which a segment cannot
- * offer; this is what keeps the data paths free of garbage.
+ * {@link MemorySegment}, on the host or on a device. Pointing a span at other memory allocates
+ * nothing, which a segment cannot offer; this is what keeps the data paths free of garbage.
  *
  * <p>A span keeps the memory it views from being collected, but does not own it: once the memory's
  * arena is closed, copies fail. Numbers are in native byte order, at any alignment. A span is not
@@ -23,7 +23,8 @@ public final class Span {
     NATIVE,
     ARRAY,
     /** Heap memory whose array is hidden, as behind a read-only buffer. */
-    HIDDEN
+    HIDDEN,
+    DEVICE
   }
 
   private static final int STAGING_BYTES = 16 * 1024;
@@ -100,6 +101,11 @@ public final class Span {
     return form == Form.NATIVE;
   }
 
+  /** Returns whether the bytes lie on a device, where only a span's own methods can reach them. */
+  public boolean isDevice() {
+    return form == Form.DEVICE;
+  }
+
   /** Returns whether writes are refused. */
   public boolean isReadOnly() {
     return readOnly;
@@ -123,7 +129,7 @@ public final class Span {
   /**
    * Returns a new segment over the same bytes, valid while this span's memory is.
    *
-   * @throws UnsupportedOperationException for a {@code boolean[]}
+   * @throws UnsupportedOperationException for a {@code boolean[]} and for device memory
    */
   public MemorySegment segment() {
     checkAlive();
@@ -187,7 +193,7 @@ public final class Span {
    *
    * @throws IndexOutOfBoundsException if either range does not fit; nothing is copied
    * @throws IllegalArgumentException if {@code to} is read-only
-   * @throws IllegalStateException if either memory has been freed
+   * @throws IllegalStateException if either memory has been freed, or a device's driver refuses
    */
   public static void copy(Span from, long fromOffset, Span to, long toOffset, long length) {
     long source = from.locate(fromOffset, length);
@@ -198,7 +204,7 @@ public final class Span {
       } else if (from.form == Form.NATIVE) {
         to.write(target, source, length);
       } else {
-        copyOnHeap(from, source, to, target, length);
+        copyStaged(from, source, to, target, length);
       }
     } finally {
       Reference.reachabilityFence(from);
@@ -208,9 +214,11 @@ public final class Span {
 
   @Override
   public String toString() {
-    return form == Form.NATIVE
-        ? size + " bytes at 0x" + Long.toHexString(start)
-        : size + " bytes of a " + Objects.requireNonNull(heap).getClass().getSimpleName();
+    return heap == null
+        ? size
+            + (isDevice() ? " bytes of device memory at 0x" : " bytes at 0x")
+            + Long.toHexString(start)
+        : size + " bytes of a " + heap.getClass().getSimpleName();
   }
 
   private Span wrapBuffer(Buffer buffer) {
@@ -229,8 +237,9 @@ public final class Span {
   private Span wrapSegment(MemorySegment segment) {
     long length = segment.byteSize();
     if (segment.isNative()) {
-      return point(
-          Form.NATIVE, null, segment.scope(), segment.address(), length, segment.isReadOnly());
+      long address = segment.address();
+      Form where = DeviceDetector.isDevice(address) ? Form.DEVICE : Form.NATIVE;
+      return point(where, null, segment.scope(), address, length, segment.isReadOnly());
     }
     Object array = segment.heapBase().orElse(null);
     return array == null
@@ -295,6 +304,8 @@ public final class Span {
       Raw.copy(at, address, length);
     } else if (isWholeElements(at, length)) {
       HeapArrays.read(heap(), index(at), index(length), address);
+    } else if (form == Form.DEVICE) {
+      MemoryKind.cuda().copyToHost(at, address, length);
     } else {
       MemorySegment.copy(whole(), at, Raw.ALL, address, length);
     }
@@ -303,12 +314,14 @@ public final class Span {
   private void write(long at, long address, long length) {
     if (isWholeElements(at, length)) {
       HeapArrays.write(heap(), index(at), index(length), address);
+    } else if (form == Form.DEVICE) {
+      MemoryKind.cuda().copyFromHost(address, at, length);
     } else {
       MemorySegment.copy(Raw.ALL, address, whole(), at, length);
     }
   }
 
-  private static void copyOnHeap(Span from, long source, Span to, long target, long length) {
+  private static void copyStaged(Span from, long source, Span to, long target, long length) {
     if (from.isWholeElements(source, length)
         && to.isWholeElements(target, length)
         && from.heap().getClass() == to.heap().getClass()) {
@@ -354,6 +367,7 @@ public final class Span {
       case NATIVE -> Raw.ALL;
       case ARRAY -> HeapArrays.segmentOf(heap());
       case HIDDEN -> (MemorySegment) heap();
+      case DEVICE -> throw new UnsupportedOperationException("the host cannot touch " + this);
     };
   }
 }

@@ -7,8 +7,9 @@ import com.sun.jna.NativeLibrary;
  * The C library, for 64-bit Linux. Calls keep their C names and results; pointers are addresses.
  * Those without a string allocate nothing. Any thread may call them.
  *
- * <p>The first call loads JNA, which is slow and may throw a {@link LinkageError}; naming a constant
- * does not. Symbols resolve as they would for C code, so a preloaded library can replace them.
+ * <p>The first call loads JNA, which is slow and may throw a {@link LinkageError}; naming a
+ * constant does not. Symbols resolve as they would for C code, so a preloaded library can replace
+ * them.
  */
 public final class Libc {
   public static final int EPERM = 1;
@@ -21,6 +22,7 @@ public final class Libc {
   public static final int EFAULT = 14;
   public static final int EBUSY = 16;
   public static final int EINVAL = 22;
+  public static final int ENOSPC = 28;
   public static final int ENOSYS = 38;
 
   public static final int O_RDONLY = 0;
@@ -42,6 +44,8 @@ public final class Libc {
   public static final int MADV_DONTDUMP = 16;
   public static final int MFD_CLOEXEC = 1;
   public static final int SEEK_END = 2;
+  public static final int LOCK_EX = 2;
+  public static final int LOCK_NB = 4;
 
   static {
     Native.register(Libc.class, NativeLibrary.getProcess());
@@ -73,6 +77,12 @@ public final class Libc {
   public static native long lseek(int fd, long offset, int whence);
 
   public static native int ftruncate(int fd, long length);
+
+  public static native int fallocate(int fd, int mode, long offset, long length);
+
+  public static native int fchmod(int fd, int mode);
+
+  public static native int flock(int fd, int operation);
 
   public static native int memfd_create(String name, int flags);
 

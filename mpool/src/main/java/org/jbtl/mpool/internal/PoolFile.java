@@ -17,6 +17,7 @@ public record PoolFile(int fd, long base, long size, long token) {
   private static final long MOST_BYTES = 256L << 30;
 
   private static final long FEWEST_BYTES = 16 << 20;
+  private static final int OWNER_ONLY = 0600;
 
   // Whoever holds pool memory has seen this written, and for other memory either value will do.
   private static @Nullable PoolFile own;
@@ -96,6 +97,7 @@ public record PoolFile(int fd, long base, long size, long token) {
     if (fd < 0) {
       throw new IOException("memfd_create failed: " + Libc.lastError());
     }
+    Libc.fchmod(fd, OWNER_ONLY);
     for (long size = MOST_BYTES; size >= FEWEST_BYTES; size /= 2) {
       long base = Libc.ftruncate(fd, size) == 0 ? map(fd, size) : MAP_FAILED;
       if (base != MAP_FAILED) {

@@ -1,0 +1,67 @@
+package org.jbtl.btl.efa.internal;
+
+import java.io.File;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import org.jbtl.btl.Peer;
+import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.efa.internal.fabric.Fi;
+
+/**
+ * Admits peers to the address vector. Entries are never removed, because providers do not allow
+ * that while operations are in flight; a peer that is added again gets its old one.
+ */
+final class AddressBook {
+  private static final String SHARED_MEMORY = "shm";
+  private static final String SHARED_MEMORY_SCHEME = "fi_shm://";
+
+  private final Hardware hardware;
+  private final Map<String, Long> inserted = new HashMap<>();
+
+  AddressBook(Hardware hardware) {
+    this.hardware = hardware;
+  }
+
+  /** Returns the number by which operations name the peer. */
+  long admit(Peer peer, Card card) throws UnavailableException {
+    if (!card.dialect().equals(hardware.dialect)) {
+      throw new UnavailableException(
+          "this rank uses " + hardware.dialect + ", and " + peer + " uses " + card.dialect());
+    }
+    if (hardware.addressFormat != Fi.ADDR_STR
+        && card.name().length != hardware.port.name().length) {
+      throw new UnavailableException("the peer's endpoint name has the wrong length");
+    }
+    InetAddress host = hardware.hostIn(card.name());
+    if (!peer.local()
+        && (hardware.provider.equals(SHARED_MEMORY)
+            || (host != null && host.isLoopbackAddress()))) {
+      throw new UnavailableException("the device reaches only this host");
+    }
+    String name = textOf(card);
+    Long address = inserted.get(name);
+    if (address == null) {
+      address = hardware.port.insert(card.name());
+      inserted.put(name, address);
+    }
+    return address;
+  }
+
+  /** Deletes the file that the shm provider leaves behind when its process is killed. */
+  void clearUpAfter(Peer peer, Card card) {
+    String name = textOf(card).trim();
+    if (peer.visible()
+        && name.startsWith(SHARED_MEMORY_SCHEME + peer.pid() + ":")
+        && name.lastIndexOf('/') < SHARED_MEMORY_SCHEME.length()
+        && !new File("/proc/" + peer.pid() + "/exe").exists()) {
+      // Another survivor may have been first.
+      boolean _ = new File("/dev/shm", name.substring(SHARED_MEMORY_SCHEME.length())).delete();
+    }
+  }
+
+  private static String textOf(Card card) {
+    return new String(card.name(), StandardCharsets.ISO_8859_1);
+  }
+}

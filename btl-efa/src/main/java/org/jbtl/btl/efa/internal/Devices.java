@@ -1,0 +1,167 @@
+package org.jbtl.btl.efa.internal;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jbtl.btl.BtlModule;
+import org.jbtl.btl.Job;
+import org.jbtl.btl.Peer;
+import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.efa.internal.fabric.Device;
+import org.jbtl.btl.efa.internal.fabric.Domain;
+import org.jbtl.btl.efa.internal.fabric.Fi;
+import org.jbtl.btl.efa.internal.fabric.Libfabric;
+import org.jbtl.btl.efa.internal.fabric.Port;
+import org.jbtl.btl.internal.Log;
+import org.jbtl.mca.Parameters;
+import org.jspecify.annotations.Nullable;
+
+/** The devices that the parameters select, each with the most that it offers. */
+final class Devices implements AutoCloseable {
+  private static final long MESSAGES = Fi.MSG | Fi.SEND | Fi.RECV;
+  private static final long READS = MESSAGES | Fi.RMA | Fi.READ | Fi.REMOTE_READ;
+  private static final long WRITES = READS | Fi.WRITE | Fi.REMOTE_WRITE;
+
+  private final List<Device> found = new ArrayList<>();
+  private final Map<String, Device> byDomain = new LinkedHashMap<>();
+
+  private Devices() {}
+
+  /** Opens a module on each device that allows it. */
+  static List<BtlModule> open(Job job) throws UnavailableException {
+    List<BtlModule> modules = new ArrayList<>();
+    try (Devices devices = new Devices()) {
+      List<Device> selected = devices.select(job.parameters());
+      if (selected.getFirst().provider().equals(EfaParameters.EFA)) {
+        // Any adapter reaches any other, so a host's ranks each prefer a different one.
+        Collections.rotate(selected, -localIndex(job));
+      }
+      UnavailableException first = null;
+      for (Device device : selected) {
+        try {
+          modules.add(EfaModule.open(job, device));
+        } catch (UnavailableException e) {
+          UnavailableException named = new UnavailableException(device + ": " + e.getMessage());
+          Log.debug(String.valueOf(named.getMessage()));
+          first = first == null ? named : first;
+        }
+      }
+      if (modules.isEmpty() && first != null) {
+        throw first;
+      }
+      return modules;
+    } catch (RuntimeException | Error e) {
+      modules.forEach(BtlModule::close);
+      throw e;
+    }
+  }
+
+  /** Opens and closes an endpoint on each device, and says what it can do. */
+  static List<String> describe(Parameters values) throws UnavailableException {
+    try (Devices devices = new Devices()) {
+      List<String> lines = new ArrayList<>();
+      for (Device device : devices.select(values)) {
+        Domain domain = Domain.acquire(device, CacheLimits.of(device, values));
+        try (Port _ = Port.open(domain, device, 1)) {
+          long offered = device.capabilities();
+          lines.add(
+              device.library()
+                  + ", "
+                  + device
+                  + ": messages"
+                  + ((offered & Fi.READ) == 0 ? "" : ", read")
+                  + ((offered & Fi.WRITE) == 0 ? "" : ", write")
+                  + ((offered & Fi.HMEM) == 0 ? "" : ", GPU memory"));
+        } finally {
+          domain.release();
+        }
+      }
+      return lines;
+    }
+  }
+
+  @Override
+  public void close() {
+    for (Device device : found) {
+      device.close();
+    }
+  }
+
+  /** Returns at least one device. */
+  List<Device> select(Parameters values) throws UnavailableException {
+    Libfabric library = Libfabric.load(values.get(EfaParameters.LIBRARY));
+    String provider = values.get(EfaParameters.PROVIDER);
+    String fabric = values.get(EfaParameters.FABRIC);
+    String domain = values.get(EfaParameters.DOMAIN);
+    for (long capabilities : wishes(values)) {
+      for (Device device : library.devices(provider, capabilities)) {
+        found.add(device);
+        if (matches(fabric, device.fabric())
+            && matches(domain, device.domain())
+            && beats(device, byDomain.get(device.domain()))) {
+          byDomain.put(device.domain(), device);
+        }
+      }
+      if (!byDomain.isEmpty()) {
+        return new ArrayList<>(byDomain.values());
+      }
+    }
+    throw found.isEmpty()
+        ? new UnavailableException(
+            library + " finds no RDM device of provider '" + provider + "'; see fi_info -l")
+        : miss(provider, fabric, domain);
+  }
+
+  /** Returns the sets of capabilities to ask for, best first. */
+  private static List<Long> wishes(Parameters values) {
+    if (!values.get(EfaParameters.USE_DEVICE_RDMA)) {
+      return List.of(MESSAGES);
+    }
+    // Some providers give up their fast paths for host memory when they are asked for FI_HMEM.
+    boolean gpu =
+        switch (values.get(EfaParameters.HMEM)) {
+          case ON -> true;
+          case OFF -> false;
+          case AUTO -> new File("/dev/nvidiactl").exists();
+        };
+    return gpu
+        ? List.of(WRITES | Fi.HMEM, WRITES, READS, MESSAGES)
+        : List.of(WRITES, READS, MESSAGES);
+  }
+
+  private static boolean matches(String wanted, String name) {
+    return wanted.isEmpty() || wanted.equals(name);
+  }
+
+  private static boolean beats(Device device, @Nullable Device earlier) {
+    return earlier == null || (earlier.isDirect() && !device.isDirect());
+  }
+
+  private UnavailableException miss(String provider, String fabric, String domain) {
+    SortedSet<String> existing = new TreeSet<>();
+    for (Device device : found) {
+      existing.add("domain " + device.domain() + " on fabric " + device.fabric());
+    }
+    return new UnavailableException(
+        "provider '"
+            + provider
+            + "' has no "
+            + (domain.isEmpty() ? "domain" : "domain '" + domain + "'")
+            + (fabric.isEmpty() ? "" : " on fabric '" + fabric + "'")
+            + "; it has "
+            + String.join(", ", existing));
+  }
+
+  private static int localIndex(Job job) {
+    int index = 0;
+    for (Peer peer : job.peers().subList(0, job.self().rank())) {
+      index += peer.local() ? 1 : 0;
+    }
+    return index;
+  }
+}

@@ -1,0 +1,118 @@
+package org.jbtl.btl.efa.internal;
+
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.BtlException.Reason;
+import org.jbtl.mca.Parameters;
+import org.jspecify.annotations.Nullable;
+
+/** The deadlines of one peer, kept off the data path: it looks at counts a few times a second. */
+final class Health {
+  /** How long a lost peer must be quiet before it fails; its goodbye may be on the way. */
+  private static final long GRACE_NANOS = 200_000_000;
+
+  /** Time beyond this between two ticks was spent outside progress, where nothing is retried. */
+  private static final long LONGEST_TICK_NANOS = 1_000_000_000;
+
+  private static final int PINGS_PER_TIMEOUT = 3;
+
+  private final EfaEndpoint endpoint;
+  private final long retryNanos;
+  private final boolean retryIsUnconditional;
+  private final long pingNanos;
+  private @Nullable Lifeline lifeline;
+  private @Nullable Reason reason;
+  private String what = "";
+  private long condemnedAt;
+  private long lastTick = System.nanoTime();
+  private long heardAt = lastTick;
+  private long pingedAt = lastTick;
+  private long arrivals;
+  private long posted;
+  private int expected;
+  private long refusedNanos;
+  private long missingNanos;
+
+  Health(EfaEndpoint endpoint, Parameters values) {
+    this.endpoint = endpoint;
+    this.retryNanos = values.get(EfaParameters.RETRY_TIMEOUT).toNanos();
+    this.retryIsUnconditional = values.isSet(EfaParameters.RETRY_TIMEOUT);
+    this.pingNanos = values.get(EfaParameters.PEER_TIMEOUT).toNanos() / PINGS_PER_TIMEOUT;
+  }
+
+  void watch(Lifeline line) {
+    lifeline = line;
+  }
+
+  /** Records why the peer is about to fail. Only the first call counts. */
+  void condemn(Reason why, String detail) {
+    if (reason == null) {
+      reason = why;
+      what = detail;
+      condemnedAt = System.nanoTime();
+    }
+  }
+
+  /** Returns the failure that {@link #condemn} recorded. */
+  BtlException verdict() {
+    return endpoint.error(reason == null ? Reason.DRIVER : reason, what, null);
+  }
+
+  void tick(long now) {
+    boolean heard = arrivals != endpoint.arrivals();
+    long elapsed = Math.min(now - lastTick, LONGEST_TICK_NANOS);
+    arrivals = endpoint.arrivals();
+    heardAt = heard ? now : heardAt;
+    lastTick = now;
+    if (reason != null) {
+      if (!heard && now - condemnedAt > GRACE_NANOS) {
+        endpoint.fail(reason, what, null);
+      }
+      return;
+    }
+    if (lifeline != null) {
+      lifeline.check(endpoint, now, heardAt);
+      pingIfSilent(now);
+    }
+    endpoint.acknowledgeIfDue();
+    // Providers refuse, or withhold, for as long as the peer does not poll; that alone is no fault.
+    boolean alive = endpoint.peer().visible() || (lifeline != null && lifeline.vouches());
+    checkDeadlines(retryIsUnconditional || heard || !alive ? elapsed : 0);
+  }
+
+  void close() {
+    if (lifeline != null) {
+      lifeline.close();
+    }
+  }
+
+  /** A device that is cut off from the peer says so only when it has something to send. */
+  private void pingIfSilent(long now) {
+    if (now - heardAt > pingNanos
+        && now - pingedAt > pingNanos
+        && endpoint.hasTraffic()
+        && endpoint.outbox.isIdle()) {
+      pingedAt = now;
+      endpoint.ping();
+    }
+  }
+
+  private void checkDeadlines(long elapsed) {
+    Outbox outbox = endpoint.outbox;
+    Inbox inbox = endpoint.inbox;
+    refusedNanos = outbox.isRefused() && outbox.posted() == posted ? refusedNanos + elapsed : 0;
+    missingNanos = inbox.isHolding() && inbox.expected() == expected ? missingNanos + elapsed : 0;
+    posted = outbox.posted();
+    expected = inbox.expected();
+    if (retryNanos > 0 && Math.max(refusedNanos, missingNanos) > retryNanos) {
+      endpoint.fail(
+          Reason.TIMEOUT,
+          (refusedNanos > retryNanos
+                  ? "the provider has answered FI_EAGAIN"
+                  : "a message has been missing")
+              + " for "
+              + retryNanos / 1e9
+              + " s (btl_efa_retry_timeout)",
+          null);
+    }
+  }
+}

@@ -10,6 +10,11 @@ module org.jbtl.launch {
   exports org.jbtl.launch.internal.local to
       org.jbtl.cli;
 
+  opens org.jbtl.launch.internal.pmi to
+      com.sun.jna;
+
+  provides org.jbtl.mca.ParameterGroup with
+      org.jbtl.launch.internal.LaunchParameters;
   provides org.jbtl.bootstrap.BootstrapProvider with
       org.jbtl.launch.Bootstraps;
 }

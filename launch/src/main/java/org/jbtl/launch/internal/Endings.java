@@ -1,5 +1,7 @@
 package org.jbtl.launch.internal;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.jbtl.btl.internal.Identity;
 
 /** How a rank ends other than in good order, the same under every launcher. */
@@ -15,6 +17,11 @@ public final class Endings {
         + status
         + ": "
         + reason;
+  }
+
+  public static UncheckedIOException cannotGather(int rank, IOException cause) {
+    return new UncheckedIOException(
+        "rank " + rank + " cannot wait for the others: " + cause.getMessage(), cause);
   }
 
   /** Ends this process, which nothing else would now do. */

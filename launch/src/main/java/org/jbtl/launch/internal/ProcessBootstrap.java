@@ -1,9 +1,8 @@
 package org.jbtl.launch.internal;
 
 import java.util.List;
-import java.util.Map;
 import org.jbtl.bootstrap.Bootstrap;
-import org.jbtl.launch.internal.local.LocalBootstrap;
+import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,7 @@ public final class ProcessBootstrap implements Bootstrap, Thread.UncaughtExcepti
 
   public static synchronized Bootstrap open() {
     if (shared == null) {
-      shared = connect(System.getenv());
+      shared = Launchers.connect(System.getenv(), Parameters.load());
     }
     shares++;
     ProcessBootstrap share = new ProcessBootstrap(shared);
@@ -34,14 +33,6 @@ public final class ProcessBootstrap implements Bootstrap, Thread.UncaughtExcepti
       Thread.currentThread().setUncaughtExceptionHandler(share);
     }
     return share;
-  }
-
-  private static Bootstrap connect(Map<String, String> environment) {
-    String socket = environment.get(LocalBootstrap.SOCKET);
-    if (socket != null) {
-      return LocalBootstrap.join(socket);
-    }
-    return new Singleton();
   }
 
   @Override

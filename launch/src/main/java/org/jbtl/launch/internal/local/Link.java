@@ -17,23 +17,24 @@ final class Link implements AutoCloseable {
   /** Rank to launcher, first of all. Number: the rank. Body: {@link #VERSION} as one byte. */
   static final byte HELLO = 1;
 
-  /** Rank to launcher. Answer: {@link #DONE}. */
+  /** Rank to launcher. Answer: {@link #JOINED}. */
   static final byte JOIN = 2;
 
   /** Rank to launcher. Body: its part. Answer: {@link #PART} for each rank, or {@link #FAILED}. */
   static final byte GATHER = 3;
 
-  /** Rank to launcher. Answer: {@link #DONE}. */
+  /** Rank to launcher. Answer: {@link #LEFT}. */
   static final byte LEAVE = 4;
 
   /** Rank to launcher. Number: the status. Body: the report. The answer is a signal. */
   static final byte ABORT = 5;
 
-  static final byte DONE = 6;
-  static final byte PART = 7;
+  static final byte JOINED = 6;
+  static final byte LEFT = 7;
+  static final byte PART = 8;
 
   /** Launcher to rank. Body: the reason. */
-  static final byte FAILED = 8;
+  static final byte FAILED = 9;
 
   static final byte[] EMPTY = {};
 

@@ -3,62 +3,57 @@ package org.jbtl.launch.internal.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.jbtl.bootstrap.Bootstrap;
-import org.jbtl.launch.internal.Daemon;
 import org.jbtl.launch.internal.Endings;
+import org.jbtl.launch.internal.Inbox;
 import org.jbtl.launch.internal.local.Link.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** A rank's connection to our own launcher. It lasts as long as the process. */
-public final class LocalBootstrap implements Bootstrap, Daemon.Task {
+/** One stay of a rank in a job of our own launcher. The link lasts as long as the process. */
+public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   public static final String SOCKET = "JBTL_LAUNCHER";
   public static final String RANK = "JBTL_RANK";
   public static final String SIZE = "JBTL_SIZE";
 
   private static final Duration ABORT_PATIENCE = Duration.ofSeconds(10);
 
-  private static @Nullable LocalBootstrap ofProcess;
+  private static @Nullable Link ofProcess;
 
   private final Link link;
-  private final int rank = Integer.parseInt(System.getenv(RANK));
+  private final int rank;
   private final int size = Integer.parseInt(System.getenv(SIZE));
-  private final BlockingQueue<Frame> answers = new LinkedBlockingQueue<>();
 
-  private LocalBootstrap(Link link) {
+  private LocalBootstrap(Link link, int rank) {
     this.link = link;
+    this.rank = rank;
   }
 
-  public static synchronized Bootstrap join(String address) {
+  public static synchronized Bootstrap join(String address) throws IOException {
+    int rank = Integer.parseInt(System.getenv(RANK));
     try {
-      LocalBootstrap bootstrap = ofProcess;
-      if (bootstrap == null) {
-        bootstrap =
-            new LocalBootstrap(new Link(SocketChannel.open(UnixDomainSocketAddress.of(address))));
-        bootstrap.link.send(Link.HELLO, bootstrap.rank, new byte[] {Link.VERSION});
-        Daemon.start("jbtl-launcher", bootstrap);
-        ofProcess = bootstrap;
+      Link link = ofProcess;
+      if (link == null) {
+        link = new Link(SocketChannel.open(UnixDomainSocketAddress.of(address)));
+        link.send(Link.HELLO, rank, new byte[] {Link.VERSION});
       }
-      bootstrap.link.send(Link.JOIN, 0, Link.EMPTY);
-      bootstrap.answer();
+      link.send(Link.JOIN, 0, Link.EMPTY);
+      body(link.receive());
+      ofProcess = link;
+      LocalBootstrap bootstrap = new LocalBootstrap(link, rank);
+      bootstrap.open();
       return bootstrap;
     } catch (IOException e) {
-      throw new UncheckedIOException(
-          "cannot join the job at "
-              + address
+      throw new IOException(
+          address
               + ": "
               + e.getMessage()
-              + ". A process that a rank starts is no rank: unset "
-              + SOCKET
-              + " for it",
+              + ". If a rank started this process, set JBTL_MCA_launch_bootstrap=singleton for it",
           e);
     }
   }
@@ -79,12 +74,11 @@ public final class LocalBootstrap implements Bootstrap, Daemon.Task {
       link.send(Link.GATHER, 0, mine);
       List<byte[]> parts = new ArrayList<>(size);
       while (parts.size() < size) {
-        parts.add(answer());
+        parts.add(body(take()));
       }
       return parts;
     } catch (IOException e) {
-      throw new UncheckedIOException(
-          "rank " + rank + " cannot wait for the others: " + e.getMessage(), e);
+      throw Endings.cannotGather(rank, e);
     }
   }
 
@@ -105,39 +99,33 @@ public final class LocalBootstrap implements Bootstrap, Daemon.Task {
   public void close() {
     try {
       link.send(Link.LEAVE, 0, Link.EMPTY);
-      answer();
+      while (!isLast(take())) {
+        // Drops the answer to a gathering that was interrupted.
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** Receives the launcher's answers, and notices when it is gone. */
   @Override
-  public void run() {
-    try {
-      while (true) {
-        answers.add(link.receive());
-      }
-    } catch (IOException e) {
-      Endings.launcherIsGone(rank);
-    }
+  protected Frame read() throws IOException {
+    return link.receive();
   }
 
-  private byte[] answer() throws IOException {
-    boolean interrupted = Thread.interrupted(); // An earlier interrupt is not meant for this wait.
-    try {
-      Frame frame = answers.take();
-      if (frame.kind() == Link.FAILED) {
-        throw new IOException(new String(frame.body(), UTF_8));
-      }
-      return frame.body();
-    } catch (InterruptedException e) {
-      interrupted = true;
-      throw new InterruptedIOException("interrupted");
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+  @Override
+  protected boolean isLast(Frame answer) {
+    return answer.kind() == Link.LEFT;
+  }
+
+  @Override
+  protected void lost() {
+    Endings.launcherIsGone(rank);
+  }
+
+  private static byte[] body(Frame answer) throws IOException {
+    if (answer.kind() == Link.FAILED) {
+      throw new IOException(new String(answer.body(), UTF_8));
     }
+    return answer.body();
   }
 }

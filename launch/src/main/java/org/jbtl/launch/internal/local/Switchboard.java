@@ -105,7 +105,6 @@ public final class Switchboard implements AutoCloseable {
       } else {
         link.receive(); // A refusal is the answer to its request to join.
         link.send(Link.FAILED, 0, refusal.getBytes(UTF_8));
-        link.receive();
       }
     } catch (IOException e) {
       // The rank has ended; its exit status says how.
@@ -136,7 +135,7 @@ public final class Switchboard implements AutoCloseable {
         case Link.JOIN -> {
           stay = stay(visits++);
           setInJob(rank, true);
-          link.send(Link.DONE, 0, Link.EMPTY);
+          link.send(Link.JOINED, 0, Link.EMPTY);
         }
         case Link.GATHER -> {
           Gathering current = stay; // On its own thread, so that an abort is heard meanwhile.
@@ -145,7 +144,7 @@ public final class Switchboard implements AutoCloseable {
         case Link.LEAVE -> {
           setInJob(rank, false);
           stay.breakUp("rank " + rank + " has left the job");
-          link.send(Link.DONE, 0, Link.EMPTY);
+          link.send(Link.LEFT, 0, Link.EMPTY);
         }
         case Link.ABORT -> onAbort.abort(frame.number(), new String(frame.body(), UTF_8));
         default -> throw new IOException("unknown request " + frame.kind());

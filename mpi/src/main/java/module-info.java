@@ -9,5 +9,6 @@ module org.jbtl.mpi {
   exports mpi;
 
   provides org.jbtl.mca.ParameterGroup with
-      org.jbtl.mpi.internal.MpiParameters;
+      org.jbtl.mpi.internal.MpiParameters,
+      org.jbtl.mpi.internal.coll.CollectiveParameters;
 }

@@ -1,7 +1,6 @@
 package mpi;
 
 import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.comm.Groups;
 import org.jspecify.annotations.Nullable;
 
@@ -35,23 +34,35 @@ public final class Group implements Freeable {
 
   /** Returns the number of processes. */
   public int getSize() throws MPIException {
+    Library.check();
     try {
       return processes().length;
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
+    }
+  }
+
+  /** Returns this process's rank in the group, or {@link MPI#UNDEFINED}. */
+  public int getRank() throws MPIException {
+    Library.check();
+    try {
+      return Groups.rankOf(processes(), Library.engine().btl().rank());
+    } catch (RuntimeException e) {
+      throw Library.raise(e);
     }
   }
 
   /** Makes this the null group. {@link MPI#GROUP_EMPTY} stays as it is. */
   @Override
   public void free() throws MPIException {
+    Library.check();
     try {
       processesOf(this);
       if (!equals(EMPTY)) {
         processes = null;
       }
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -65,82 +76,91 @@ public final class Group implements Freeable {
    * group1}, with {@link MPI#UNDEFINED} for those that are absent.
    */
   public static int[] translateRanks(Group group1, int[] ranks1, Group group2) throws MPIException {
+    Library.check();
     try {
       return Groups.translate(processesOf(group1), ranks1, processesOf(group2));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} if only the order differs, or UNEQUAL. */
   public static int compare(Group group1, Group group2) throws MPIException {
+    Library.check();
     try {
       return Groups.compare(processesOf(group1), processesOf(group2));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the processes of {@code group1}, followed by the others of {@code group2}. */
   public static Group union(Group group1, Group group2) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.union(processesOf(group1), processesOf(group2)));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the processes of {@code group1} that are also in {@code group2}. */
   public static Group intersection(Group group1, Group group2) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.intersection(processesOf(group1), processesOf(group2)));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the processes of {@code group1} that are not in {@code group2}. */
   public static Group difference(Group group1, Group group2) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.difference(processesOf(group1), processesOf(group2)));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the processes with the given distinct ranks, in that order. */
   public Group incl(int[] ranks) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.include(processes(), ranks));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the group without the given distinct ranks. */
   public Group excl(int[] ranks) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.exclude(processes(), ranks));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Like {@link #incl}, with the ranks given as triples of first rank, last rank and stride. */
   public Group rangeIncl(int[][] ranges) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.include(processes(), Groups.expand(processes(), ranges)));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Like {@link #excl}, with the ranks given as triples of first rank, last rank and stride. */
   public Group rangeExcl(int[][] ranges) throws MPIException {
+    Library.check();
     try {
       return new Group(Groups.exclude(processes(), Groups.expand(processes(), ranges)));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 }

@@ -3,7 +3,6 @@ package mpi;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.MpiError;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +22,7 @@ public final class Info implements Freeable, Cloneable {
   /** Creates an object with no hints. */
   public Info() throws MPIException {
     this(new LinkedHashMap<>());
+    Library.check();
   }
 
   private Info(@Nullable Map<String, String> entries) {
@@ -49,44 +49,49 @@ public final class Info implements Freeable, Cloneable {
    * {@link MPI#MAX_INFO_VAL}, and neither may be empty.
    */
   public synchronized void set(String key, String value) throws MPIException {
+    Library.check();
     try {
       entries().put(checkKey(key), check(value, MAX_VALUE, ErrorClass.INFO_VALUE, "value"));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the value for {@code key}, or null if it has none. */
   public synchronized @Nullable String get(String key) throws MPIException {
+    Library.check();
     try {
       return entries().get(checkKey(key));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Removes a hint; {@link MPI#ERR_INFO_NOKEY} if there is none. */
   public synchronized void delete(String key) throws MPIException {
+    Library.check();
     try {
       if (entries().remove(checkKey(key)) == null) {
         throw ErrorClass.INFO_NOKEY.error("the info object has no key '" + key + "'");
       }
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the number of hints. */
   public synchronized int size() throws MPIException {
+    Library.check();
     try {
       return entries().size();
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns key number {@code i}, counting from 0. */
   public synchronized String getKey(int i) throws MPIException {
+    Library.check();
     try {
       String[] keys = entries().keySet().toArray(new String[0]);
       if (i < 0 || i >= keys.length) {
@@ -95,16 +100,17 @@ public final class Info implements Freeable, Cloneable {
       }
       return keys[i];
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns an independent copy. */
   public Info dup() throws MPIException {
+    Library.check();
     try {
       return new Info(snapshot());
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -121,11 +127,12 @@ public final class Info implements Freeable, Cloneable {
   /** Makes this the null info object. */
   @Override
   public synchronized void free() throws MPIException {
+    Library.check();
     try {
       entries().clear();
       entries = null;
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 

@@ -1,0 +1,58 @@
+package org.jbtl.mpi.internal.coll;
+
+/** Barriers. Each message holds one byte, since an empty one reports a failure. */
+public final class Barrier {
+  private static final long OUT = 0;
+  private static final long IN = 1;
+
+  private Barrier() {}
+
+  public static void plan(Schedule s) {
+    Packed tokens = s.scratch.take(2);
+    s.address(Schedule.Side.LOCAL);
+    if (s.team().isInter()) {
+      between(s, tokens);
+    } else if (s.prefersStar()) {
+      star(s, tokens);
+    } else {
+      disseminate(s, tokens);
+    }
+  }
+
+  private static void disseminate(Schedule s, Packed tokens) {
+    int size = s.size();
+    for (int distance = 1; distance < size; distance <<= 1) {
+      s.send(tokens, OUT, 1, Ranks.ahead(s.rank(), distance, size));
+      s.receive(tokens, IN, 1, Ranks.behind(s.rank(), distance, size));
+      s.fence();
+    }
+  }
+
+  /** When ranks take turns on the processors, each needs only one turn for this. */
+  private static void star(Schedule s, Packed tokens) {
+    if (s.rank() != 0) {
+      s.send(tokens, OUT, 1, 0);
+      s.receive(tokens, IN, 1, 0);
+      return;
+    }
+    for (int peer = 1; peer < s.size(); peer++) {
+      s.receive(tokens, IN, 1, peer);
+    }
+    s.fence();
+    for (int peer = 1; peer < s.size(); peer++) {
+      s.send(tokens, OUT, 1, peer);
+    }
+  }
+
+  private static void between(Schedule s, Packed tokens) {
+    disseminate(s, tokens);
+    if (s.rank() == 0) {
+      s.address(Schedule.Side.REMOTE);
+      s.send(tokens, OUT, 1, 0);
+      s.receive(tokens, IN, 1, 0);
+      s.fence();
+      s.address(Schedule.Side.LOCAL);
+    }
+    Broadcast.tree(s, tokens, 1, 0);
+  }
+}

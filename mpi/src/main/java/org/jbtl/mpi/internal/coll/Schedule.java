@@ -1,0 +1,450 @@
+package org.jbtl.mpi.internal.coll;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.op.Reduction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collective call, blocking or not, as a list of steps with fences between them.
+ *
+ * <p>The caller takes a schedule from its {@link Team}, describes {@link #sent} and {@link
+ * #received}, which checks them, and lets an algorithm add steps. A step starts as it is added
+ * unless a fence holds it back, so the first message travels while the rest is being planned. Then
+ * {@link #run} waits for the remaining steps, or {@link #launch} leaves them to the engine.
+ *
+ * <p>Steps without data are left out, on both ranks. A rank that meets an error carries on with
+ * empty messages, so that the ranks that depend on it fail too and do not wait for ever.
+ */
+public final class Schedule extends Operation {
+  /** The group that ranks refer to; on an intracommunicator both are the same. */
+  enum Side {
+    LOCAL,
+    REMOTE
+  }
+
+  private static final int IDLE = 0;
+  private static final int PLANNING = 1;
+  private static final int RUNNING = 2;
+
+  /** What this rank contributes. */
+  public final Blocks sent = new Blocks(false);
+
+  /** Where this rank's results go. */
+  public final Blocks received = new Blocks(true);
+
+  final Blocks sentPieces = new Blocks(false);
+  final Blocks receivedPieces = new Blocks(true);
+  final Scratch scratch = new Scratch();
+  final Alternation alternation = new Alternation();
+  final Convertor source = new Convertor();
+  final Convertor target = new Convertor();
+
+  private final Planner planner;
+  private @Nullable Team team;
+  private Collective kind = Collective.BARRIER;
+  private @Nullable Reduction reduction;
+  private @Nullable Packed landing;
+  private @Nullable Runnable onSuccess;
+  private @Nullable MpiError problem;
+
+  private Step[] steps = {};
+  private int planned;
+  private int started;
+  private int settled;
+
+  private int state;
+  private int tag;
+  private int size;
+  private boolean blocking;
+  private boolean local;
+  private boolean fenced;
+  private boolean advancing;
+  private boolean released;
+  private boolean retired;
+
+  Schedule(Planner planner) {
+    this.planner = planner;
+  }
+
+  public Team team() {
+    return Objects.requireNonNull(team);
+  }
+
+  public boolean isBlocking() {
+    return blocking;
+  }
+
+  /** Waits for all steps and gives the schedule up, or throws the first error. */
+  public void run() {
+    try {
+      state = RUNNING;
+      planner.engine.await(this);
+    } finally {
+      release();
+    }
+  }
+
+  /** Leaves the remaining steps to the engine's progress. */
+  public void launch() {
+    team().countLaunch();
+    state = RUNNING;
+    advance();
+    if (!isDone()) {
+      planner.engine.track(this);
+    }
+  }
+
+  /** Has {@code action} run when all steps have succeeded. */
+  public void onSuccess(Runnable action) {
+    onSuccess = action;
+  }
+
+  /** Gives the schedule up: when it is done, or at once if its arguments were refused. */
+  @Override
+  public void release() {
+    released = true;
+    if (state == PLANNING && planned == 0) {
+      conclude();
+    } else if (state == RUNNING && isDone()) {
+      recycle();
+    }
+  }
+
+  @Override
+  public String describe() {
+    Operation pending = settled < started ? steps[settled].pending() : null;
+    return (blocking ? "a " : "a nonblocking ")
+        + kind
+        + (pending == null ? "" : " that needs " + pending.describe());
+  }
+
+  @Override
+  protected void advance() {
+    // Starting a send may make progress, which comes back here.
+    if (state != RUNNING || advancing || isDone()) {
+      return;
+    }
+    advancing = true;
+    try {
+      if (proceed() && settle()) {
+        conclude();
+      }
+    } finally {
+      advancing = false;
+    }
+  }
+
+  Schedule begin(Team on, Collective what, boolean waitedFor, int messageTag) {
+    if (!on.equals(team)) {
+      team = on;
+    }
+    if (kind != what) {
+      kind = what;
+    }
+    blocking = waitedFor;
+    tag = messageTag;
+    planned = 0;
+    started = 0;
+    settled = 0;
+    fenced = false;
+    released = false;
+    state = PLANNING;
+    restart();
+    address(Side.REMOTE);
+    return this;
+  }
+
+  // What algorithms ask.
+
+  int rank() {
+    return team().rank();
+  }
+
+  /** Returns the size of the group that is being addressed. */
+  int size() {
+    return size;
+  }
+
+  void address(Side side) {
+    local = side == Side.LOCAL;
+    size = local ? team().size() : team().remoteSize();
+  }
+
+  boolean isShort(long bytes) {
+    return bytes <= planner.shortLimit;
+  }
+
+  boolean isLong(long bytes) {
+    return bytes >= planner.longThreshold;
+  }
+
+  boolean isFew(int ranks) {
+    return ranks <= planner.directRanks;
+  }
+
+  /** Returns whether blocks of this length should be forwarded together, in logarithmic rounds. */
+  boolean bundles(long blockBytes) {
+    return !isFew(size) && isShort(blockBytes);
+  }
+
+  boolean prefersStar() {
+    return size > 2 && team().prefersStar(blocking);
+  }
+
+  void combineWith(Reduction operation) {
+    if (!operation.equals(reduction)) {
+      reduction = operation;
+    }
+  }
+
+  Reduction reduction() {
+    return Objects.requireNonNull(reduction);
+  }
+
+  // The program's buffers as packed data.
+
+  /**
+   * Sends from a copy if the program passed the same memory twice. The standard forbids that, but
+   * it works with arrays in Open MPI's bindings, which copy them.
+   */
+  void separate() {
+    if (sent.overlaps(received)) {
+      sent.moveTo(scratch.take(sent.total()));
+    }
+  }
+
+  /** Returns this rank's operand of a reduction. */
+  Packed input() {
+    separate();
+    return packed(sent.isPresent() ? sent : received);
+  }
+
+  /** Returns the place for the result of a reduction, which is the input if it works in place. */
+  Packed output(Packed input) {
+    return sent.isPresent() ? staging(received) : input;
+  }
+
+  /** Returns the data of a single block, which is copied only if it has gaps. */
+  Packed packed(Blocks block) {
+    Packed packed = block.inPlace();
+    if (packed == null) {
+      packed = scratch.take(block.total());
+      pack(block, 0, packed, 0);
+    }
+    return packed;
+  }
+
+  /** Returns room for a single block's data, for {@link #deliver}: the block itself if possible. */
+  Packed staging(Blocks block) {
+    Packed packed = block.inPlace();
+    return packed != null ? packed : scratch.take(block.total());
+  }
+
+  void deliver(Packed result, Blocks block) {
+    if (!result.equals(block.inPlace())) {
+      fence();
+      unpack(result, 0, block, 0);
+    }
+  }
+
+  // Steps.
+
+  /** Holds later steps back until all earlier ones are over. */
+  void fence() {
+    fenced = true;
+  }
+
+  void send(Blocks blocks, int index, int peer) {
+    send(blocks, index, blocks.bytes(index), peer);
+  }
+
+  void send(Store data, long at, long bytes, int peer) {
+    if (bytes > 0) {
+      next(Step.SEND, bytes).peer(peer, local).from(data, at);
+      add();
+    }
+  }
+
+  void receive(Blocks blocks, int index, int peer) {
+    receive(blocks, index, blocks.bytes(index), peer);
+  }
+
+  void receive(Store data, long at, long bytes, int peer) {
+    if (bytes > 0) {
+      next(Step.RECEIVE, bytes).peer(peer, local).to(data, at, bytes);
+      add();
+    }
+  }
+
+  /** Adds {@code out = message op right}, and a fence. */
+  void receiveAsLeft(Packed right, long rightAt, Packed out, long outAt, long bytes, int peer) {
+    receiveOperand(Step.RECEIVE_AS_LEFT, right, rightAt, out, outAt, bytes, peer);
+  }
+
+  /** Adds {@code out = left op message}, and a fence. */
+  void receiveAsRight(Packed left, long leftAt, Packed out, long outAt, long bytes, int peer) {
+    receiveOperand(Step.RECEIVE_AS_RIGHT, left, leftAt, out, outAt, bytes, peer);
+  }
+
+  void combine(
+      Packed left, long leftAt, Packed right, long rightAt, Packed out, long outAt, long bytes) {
+    if (bytes > 0) {
+      next(Step.COMBINE, bytes).from(left, leftAt).other(right, rightAt).to(out, outAt, bytes);
+      add();
+    }
+  }
+
+  void copy(Packed from, long fromAt, Packed to, long toAt, long bytes) {
+    if (!from.equals(to) || fromAt != toAt) {
+      transfer(from, fromAt, bytes, to, toAt, bytes);
+    }
+  }
+
+  void copy(Blocks from, int fromIndex, Blocks to, int toIndex) {
+    copy(from, fromIndex, from.bytes(fromIndex), to, toIndex);
+  }
+
+  void copy(Store from, long at, long bytes, Blocks to, int index) {
+    transfer(from, at, bytes, to, index, to.bytes(index));
+  }
+
+  void pack(Blocks from, int index, Packed to, long at) {
+    transfer(from, index, from.bytes(index), to, at, from.bytes(index));
+  }
+
+  void unpack(Packed from, long at, Blocks to, int index) {
+    copy(from, at, to.bytes(index), to, index);
+  }
+
+  // What steps ask.
+
+  Collective kind() {
+    return kind;
+  }
+
+  int messageTag() {
+    return tag;
+  }
+
+  /** Returns room that is free again once the step that uses it is over. */
+  Packed landing(long bytes) {
+    landing = landing == null ? scratch.take(bytes) : scratch.reserve(landing, bytes);
+    return landing;
+  }
+
+  boolean isSpoilt() {
+    return problem != null;
+  }
+
+  void spoil(MpiError cause) {
+    if (problem == null) {
+      problem = cause;
+    }
+  }
+
+  /** Keeps the schedule from being used again, because a message may still read its scratch. */
+  void retire() {
+    retired = true;
+  }
+
+  private void receiveOperand(
+      int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
+    if (bytes > 0) {
+      next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
+      add();
+    }
+    fence();
+  }
+
+  private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {
+    if (bytes > 0) {
+      next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room);
+      add();
+    }
+  }
+
+  private Step next(int stepKind, long bytes) {
+    if (planned == steps.length) {
+      grow();
+    }
+    return steps[planned].define(stepKind, bytes, fenced);
+  }
+
+  private void grow() {
+    steps = Arrays.copyOf(steps, Math.max(4, 2 * planned));
+    for (int i = planned; i < steps.length; i++) {
+      steps[i] = new Step(this);
+    }
+  }
+
+  private void add() {
+    fenced = false;
+    if (started == planned++) {
+      proceed();
+    }
+  }
+
+  /** Starts what no fence holds back, and returns whether that was everything. */
+  private boolean proceed() {
+    for (; started < planned; started++) {
+      Step step = steps[started];
+      if (step.waits && !settle()) {
+        return false;
+      }
+      try {
+        step.start();
+      } catch (RuntimeException e) {
+        spoil(MpiError.from(e));
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether all steps that have started are over. */
+  private boolean settle() {
+    for (; settled < started; settled++) {
+      try {
+        if (!steps[settled].settle()) {
+          return false;
+        }
+      } catch (RuntimeException e) {
+        spoil(MpiError.from(e));
+      }
+    }
+    return true;
+  }
+
+  private void conclude() {
+    sent.clear();
+    received.clear();
+    sentPieces.clear();
+    receivedPieces.clear();
+    source.clear();
+    target.clear();
+    landing = null;
+    if (problem != null) {
+      fail(problem);
+      problem = null;
+    } else {
+      if (onSuccess != null && state == RUNNING) {
+        onSuccess.run();
+      }
+      finish();
+    }
+    onSuccess = null;
+    if (released) {
+      recycle();
+    }
+  }
+
+  private void recycle() {
+    state = IDLE;
+    if (!retired) {
+      planner.giveBack(this);
+    }
+  }
+}

@@ -1,6 +1,7 @@
 package org.jbtl.btl.xpmem.internal;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.btl.BtlComponent;
 import org.jbtl.btl.BtlModule;
@@ -9,6 +10,9 @@ import org.jbtl.btl.Job;
 import org.jbtl.btl.Limits;
 import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.xpmem.internal.copy.CopyParameters;
+import org.jbtl.btl.xpmem.internal.copy.Probes;
+import org.jbtl.btl.xpmem.internal.copy.SingleCopy;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
 import org.jbtl.mca.Parameter;
@@ -67,7 +71,9 @@ public final class XpmemComponent implements BtlComponent {
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(RING_SIZE, DIRECTORY);
+    List<Parameter<?>> all = new ArrayList<>(List.of(RING_SIZE, DIRECTORY));
+    all.addAll(CopyParameters.all());
+    return all;
   }
 
   @Override
@@ -75,7 +81,10 @@ public final class XpmemComponent implements BtlComponent {
     int capacity = ringCapacity(parameters, 2);
     try (SharedFile unused =
         createMailbox(parameters, ProcessHandle.current().pid(), 2, capacity)) {
-      return List.of("rings: " + capacity / KIB + " KiB to each peer in use, on two ranks");
+      List<String> lines = new ArrayList<>();
+      lines.add("rings: " + capacity / KIB + " KiB to each peer in use, on two ranks");
+      lines.addAll(Probes.describe(parameters));
+      return lines;
     } catch (IOException e) {
       throw noSharedMemory(e);
     }
@@ -107,7 +116,7 @@ public final class XpmemComponent implements BtlComponent {
 
   private static SharedFile createMailbox(Parameters parameters, long pid, int ranks, int capacity)
       throws IOException {
-    long bytes = Mailbox.bytes(ranks, capacity);
+    long bytes = Mailbox.bytes(ranks, capacity) + SingleCopy.bytes(ranks);
     return SharedFile.create(pid, bytes, parameters.get(DIRECTORY), 2 * bytes * ranks);
   }
 

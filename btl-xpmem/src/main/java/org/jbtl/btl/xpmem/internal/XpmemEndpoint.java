@@ -5,19 +5,27 @@ import java.lang.foreign.Arena;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Peer;
+import org.jbtl.btl.Registration;
+import org.jbtl.btl.Transfer;
+import org.jbtl.btl.internal.Log;
+import org.jbtl.btl.xpmem.internal.copy.HelpRequest;
+import org.jbtl.btl.xpmem.internal.copy.Link;
+import org.jbtl.btl.xpmem.internal.copy.PeerCopies;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.RingReader;
 import org.jbtl.btl.xpmem.internal.ring.RingWriter;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
+import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
-/** The rings to and from one peer, each mapped when its first message is sent. */
-final class XpmemEndpoint extends Endpoint {
+/** The rings to and from one peer, and single copy with it; each is set up on first use. */
+final class XpmemEndpoint extends Endpoint implements Link {
   private static final int MESSAGES_PER_POLL = 32;
 
   private final XpmemModule module;
+  private final int place;
   private final SharedFile.Handle theirFile;
   private final Span room = new Span();
   private final Span message = new Span();
@@ -25,10 +33,12 @@ final class XpmemEndpoint extends Endpoint {
   private @Nullable Mailbox theirMailbox;
   private @Nullable RingWriter outgoing;
   private @Nullable RingReader incoming;
+  private @Nullable PeerCopies copies;
 
-  XpmemEndpoint(XpmemModule module, Peer peer, SharedFile.Handle theirFile) {
+  XpmemEndpoint(XpmemModule module, Peer peer, int place, SharedFile.Handle theirFile) {
     super(module, peer);
     this.module = module;
+    this.place = place;
     this.theirFile = theirFile;
   }
 
@@ -47,7 +57,22 @@ final class XpmemEndpoint extends Endpoint {
   }
 
   @Override
+  public long rmaThreshold(Span memory) {
+    return module.singleCopy().threshold(memory, place, module.limits().rmaThreshold());
+  }
+
+  @Override
+  protected boolean startNative(Transfer transfer) {
+    PeerCopies peer = copies != null ? copies : openCopies();
+    return peer != null && peer.start(transfer);
+  }
+
+  @Override
   protected void disconnect() {
+    if (copies != null) {
+      copies.close();
+      copies = null;
+    }
     outgoing = null;
     incoming = null;
     theirMailbox = null;
@@ -56,6 +81,63 @@ final class XpmemEndpoint extends Endpoint {
     module.forget(this);
     if (mappings != null) {
       mappings.close();
+    }
+  }
+
+  @Override
+  public Endpoint endpoint() {
+    return this;
+  }
+
+  @Override
+  public int place() {
+    return place;
+  }
+
+  @Override
+  public SharedFile.Handle theirFile() {
+    return theirFile;
+  }
+
+  @Override
+  public Arena mappings() {
+    if (mappings == null) {
+      mappings = Arena.ofShared();
+    }
+    return mappings;
+  }
+
+  @Override
+  public long claimRequest() {
+    RingWriter ring = outgoing != null ? outgoing : openOutgoing();
+    return ring == null ? RingWriter.FULL : ring.claim(HelpRequest.TAG, HelpRequest.BYTES);
+  }
+
+  @Override
+  public void publishRequest() {
+    publish();
+  }
+
+  @Override
+  public void fallBack(Transfer transfer) {
+    emulate(transfer);
+  }
+
+  @Override
+  public @Nullable Registration verify(
+      int slot, long secret, long offset, long length, Access needed) {
+    return module.registration(slot, secret, offset, length, needed);
+  }
+
+  void checkForcedMechanism() {
+    PeerCopies peer = openCopies();
+    try {
+      if (peer != null) {
+        peer.checkForcedMechanism();
+      }
+    } catch (RuntimeException e) {
+      disconnect();
+      throw e;
     }
   }
 
@@ -72,8 +154,12 @@ final class XpmemEndpoint extends Endpoint {
         break;
       }
       try {
-        deliver(
-            RingLayout.tag(header), message.wrapAddress(ring.payload(), RingLayout.length(header)));
+        int tag = RingLayout.tag(header);
+        if (tag == HelpRequest.TAG) {
+          help(ring.payload(), RingLayout.length(header));
+        } else {
+          deliver(tag, message.wrapAddress(ring.payload(), RingLayout.length(header)));
+        }
       } finally {
         ring.consume(header);
       }
@@ -81,7 +167,7 @@ final class XpmemEndpoint extends Endpoint {
     return count;
   }
 
-  void listen(Mailbox own, int place) {
+  void listen(Mailbox own) {
     try {
       incoming = own.readRing(place, mappings());
     } catch (IOException e) {
@@ -128,10 +214,19 @@ final class XpmemEndpoint extends Endpoint {
     }
   }
 
-  private Arena mappings() {
-    if (mappings == null) {
-      mappings = Arena.ofShared();
+  private void help(long request, int length) {
+    PeerCopies peer = copies != null ? copies : openCopies();
+    if (peer != null && failure() == null) {
+      peer.help(request, length);
     }
-    return mappings;
+  }
+
+  private @Nullable PeerCopies openCopies() {
+    try {
+      copies = new PeerCopies(module.singleCopy(), this);
+    } catch (IOException e) {
+      Log.debug(this + ": no single copy: " + e); // if the peer has gone, the rings will say so
+    }
+    return copies;
   }
 }

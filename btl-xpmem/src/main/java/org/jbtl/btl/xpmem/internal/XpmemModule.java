@@ -3,28 +3,33 @@ package org.jbtl.btl.xpmem.internal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Job;
 import org.jbtl.btl.Limits;
 import org.jbtl.btl.Peer;
+import org.jbtl.btl.Registration;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.xpmem.internal.copy.SingleCopy;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
+import org.jbtl.mpool.Access;
+import org.jbtl.mpool.SharedPool;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's mailbox, and the rings that peers have opened in it. */
 final class XpmemModule extends BtlModule {
-  private static final int ADDRESS_BYTES = 24;
+  private static final int ADDRESS_BYTES = 28;
 
   private final SharedFile file;
   private final Arena arena = Arena.ofShared();
   private final Mailbox mailbox;
+  private final SingleCopy singleCopy;
   private final int[] neighbourOfRank;
   private final @Nullable XpmemEndpoint[] neighbours;
   private final int ringCapacity;
@@ -33,23 +38,41 @@ final class XpmemModule extends BtlModule {
 
   XpmemModule(Job job, SharedFile file, int[] neighbourOfRank, int neighbourCount, int ringCapacity)
       throws IOException {
-    super(job, XpmemComponent.COMMON, limits(job, ringCapacity), Set.of());
+    super(
+        job,
+        XpmemComponent.COMMON,
+        limits(job, ringCapacity),
+        SingleCopy.capabilities(job.parameters()));
     this.file = file;
     this.neighbourOfRank = neighbourOfRank;
     this.neighbours = new XpmemEndpoint[neighbourCount];
     this.ringCapacity = ringCapacity;
     this.mailbox = new Mailbox(file.handle(), neighbourCount, ringCapacity, true, arena);
+    long afterRings = Mailbox.bytes(neighbourCount, ringCapacity);
+    try {
+      singleCopy =
+          new SingleCopy(job, file.handle(), afterRings, neighbourCount, ownPlace(), arena);
+    } catch (RuntimeException e) {
+      arena.close();
+      throw e;
+    }
   }
 
   @Override
   public byte[] address() {
     return ByteBuffer.allocate(ADDRESS_BYTES)
         .putInt(Mailbox.VERSION)
+        .putInt(SingleCopy.VERSION)
         .putInt(ringCapacity)
         .putInt(neighbours.length)
         .putInt(file.handle().descriptor())
         .putLong(file.handle().token())
         .array();
+  }
+
+  @Override
+  public MemorySegment allocateMemory(long size, Arena lifetime) {
+    return SharedPool.allocate(size, lifetime);
   }
 
   @Override
@@ -64,7 +87,9 @@ final class XpmemModule extends BtlModule {
               : "the peer is on another host");
     }
     ByteBuffer card = ByteBuffer.wrap(address);
-    if (address.length != ADDRESS_BYTES || card.getInt() != Mailbox.VERSION) {
+    if (address.length != ADDRESS_BYTES
+        || card.getInt() != Mailbox.VERSION
+        || card.getInt() != SingleCopy.VERSION) {
       throw new UnavailableException("the peer's shared memory has another version of the layout");
     }
     if (card.getInt() != ringCapacity || card.getInt() != neighbours.length) {
@@ -76,7 +101,10 @@ final class XpmemModule extends BtlModule {
     } catch (IOException e) {
       throw new UnavailableException("cannot reach the peer's shared memory: " + e);
     }
-    XpmemEndpoint endpoint = new XpmemEndpoint(this, peer, theirs);
+    XpmemEndpoint endpoint = new XpmemEndpoint(this, peer, neighbourOfRank[peer.rank()], theirs);
+    if (singleCopy.isForced()) {
+      endpoint.checkForcedMechanism();
+    }
     neighbours[neighbourOfRank[peer.rank()]] = endpoint;
     doorbell = -1; // its ring may have arrived already
     return endpoint;
@@ -91,11 +119,22 @@ final class XpmemModule extends BtlModule {
     for (XpmemEndpoint sender : senders) {
       work += sender.receive();
     }
-    return work;
+    return singleCopy.isBusy() ? work + singleCopy.advance() : work;
+  }
+
+  @Override
+  protected void expose(Registration registration) {
+    singleCopy.expose(registration);
+  }
+
+  @Override
+  protected void conceal(Registration registration) {
+    singleCopy.conceal(registration);
   }
 
   @Override
   protected void tick(long nanoTime) {
+    singleCopy.withdrawFreedMemory();
     for (XpmemEndpoint neighbour : neighbours) {
       if (neighbour != null && neighbour.hasClosed()) {
         answerDoorbell();
@@ -106,6 +145,7 @@ final class XpmemModule extends BtlModule {
 
   @Override
   protected void release() {
+    singleCopy.close();
     mailbox.markClosed();
     arena.close();
     try {
@@ -113,6 +153,15 @@ final class XpmemModule extends BtlModule {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  SingleCopy singleCopy() {
+    return singleCopy;
+  }
+
+  @Nullable Registration registration(
+      int slot, long secret, long offset, long length, Access needed) {
+    return verify(slot, secret, offset, length, needed);
   }
 
   /** Maps a peer's mailbox until {@code lifetime} is closed. */
@@ -135,7 +184,7 @@ final class XpmemModule extends BtlModule {
     for (int place = 0; place < neighbours.length; place++) {
       XpmemEndpoint neighbour = neighbours[place];
       if (neighbour != null && mailbox.takeArrival(place)) {
-        neighbour.listen(mailbox, place);
+        neighbour.listen(mailbox);
       }
     }
     listSenders();

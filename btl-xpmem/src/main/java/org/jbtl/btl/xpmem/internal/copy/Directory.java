@@ -1,0 +1,174 @@
+package org.jbtl.btl.xpmem.internal.copy;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.invoke.VarHandle;
+import org.jbtl.btl.xpmem.internal.ring.SharedFile;
+import org.jbtl.mpool.Access;
+import org.jbtl.mpool.internal.KeyTable;
+import org.jbtl.mpool.internal.PoolFile;
+import org.jbtl.mpool.internal.Raw;
+
+/**
+ * A view of what one rank tells its neighbours about its memory. It follows the rings in the rank's
+ * shared file, and takes no memory until the rank first offers some.
+ *
+ * <pre>
+ *   0  closed
+ *   8  pool: token (stored last), descriptor, size, the owner's address for it
+ *  40  XPMEM segment id
+ *  48  CMA: the address of a word in the owner (stored last), its value
+ * 128  64 bytes for each key slot: secret (stored last; 0 if revoked), address, length, flags
+ *      then 128 bytes for each neighbour:
+ *         0  the {@link Claims} on the owner's current transfer with it
+ *        64  the kinds of the owner's memory that it has failed to reach
+ * </pre>
+ */
+final class Directory {
+  /** Registrations in later slots are served by messages. */
+  static final int KEY_SLOTS = 4096;
+
+  private static final int CLOSED = 0;
+  private static final int POOL_TOKEN = 8;
+  private static final int POOL_DESCRIPTOR = 16;
+  private static final int POOL_SIZE = 24;
+  private static final int POOL_BASE = 32;
+  private static final int SEGMENT = 40;
+  private static final int CMA_ADDRESS = 48;
+  private static final int CMA_VALUE = 56;
+
+  private static final int KEYS = 128;
+  private static final int KEY_BYTES = 64;
+  private static final int KEY_ADDRESS = 8;
+  private static final int KEY_LENGTH = 16;
+  private static final int KEY_FLAGS = 24;
+  private static final int POOLED = 4; // above the bits of Access
+
+  private static final int NEIGHBOURS = KEYS + KEY_SLOTS * KEY_BYTES;
+  private static final int NEIGHBOUR_BYTES = 128;
+  private static final int POOL_UNREACHABLE = 64;
+  private static final int PRIVATE_UNREACHABLE = 72;
+
+  /** The user half of any 64-bit address space; a range within it cannot overflow. */
+  private static final long ADDRESS_SPACE = 1L << 57;
+
+  private final long base;
+
+  /** Maps a directory until {@code arena} is closed; the owner reserves its memory. */
+  Directory(SharedFile.Handle file, long offset, int neighbours, boolean owner, Arena arena)
+      throws IOException {
+    base = file.map(offset, bytes(neighbours), owner, arena);
+  }
+
+  static long bytes(int neighbours) {
+    return NEIGHBOURS + (long) NEIGHBOUR_BYTES * neighbours;
+  }
+
+  static boolean isAddressRange(long address, long length) {
+    return KeyTable.fits(address, length, ADDRESS_SPACE);
+  }
+
+  void markClosed() {
+    Raw.putLongRelease(base + CLOSED, 1);
+  }
+
+  boolean isClosed() {
+    return Raw.getLongAcquire(base + CLOSED) != 0;
+  }
+
+  void publishPool(PoolFile pool) {
+    Raw.putLong(base + POOL_DESCRIPTOR, pool.fd());
+    Raw.putLong(base + POOL_SIZE, pool.size());
+    Raw.putLong(base + POOL_BASE, pool.base());
+    Raw.putLongRelease(base + POOL_TOKEN, pool.token());
+  }
+
+  boolean hasPool() {
+    return Raw.getLongAcquire(base + POOL_TOKEN) != 0;
+  }
+
+  /** Returns the pool as its owner has it mapped, once it {@linkplain #hasPool has one}. */
+  PoolFile pool() {
+    return new PoolFile(
+        (int) Raw.getLong(base + POOL_DESCRIPTOR),
+        Raw.getLong(base + POOL_BASE),
+        Raw.getLong(base + POOL_SIZE),
+        Raw.getLong(base + POOL_TOKEN));
+  }
+
+  void publishSegment(long id) {
+    Raw.putLongRelease(base + SEGMENT, id);
+  }
+
+  /** Returns the owner's XPMEM segment, or 0. */
+  long segment() {
+    return Raw.getLongAcquire(base + SEGMENT);
+  }
+
+  /** The word itself serves as the one that peers read. */
+  void publishCmaWord(long value) {
+    Raw.putLong(base + CMA_VALUE, value);
+    Raw.putLongRelease(base + CMA_ADDRESS, base + CMA_VALUE);
+  }
+
+  /** Returns where the owner keeps {@link #cmaValue}, or 0 if it does not offer CMA. */
+  long cmaAddress() {
+    return Raw.getLongAcquire(base + CMA_ADDRESS);
+  }
+
+  long cmaValue() {
+    return Raw.getLong(base + CMA_VALUE);
+  }
+
+  void grant(int slot, long secret, long address, long length, Access rights, boolean pooled) {
+    long key = key(slot);
+    VarHandle.storeStoreFence(); // the slot's last secret is gone before its fields change
+    Raw.putLong(key + KEY_ADDRESS, address);
+    Raw.putLong(key + KEY_LENGTH, length);
+    Raw.putLong(key + KEY_FLAGS, rights.bits() | (pooled ? POOLED : 0));
+    Raw.putLongRelease(key, secret);
+  }
+
+  void revoke(int slot) {
+    Raw.putLongRelease(key(slot), 0);
+  }
+
+  /** Returns whether the key is live. Any arguments are safe. */
+  boolean isGranted(int slot, long secret) {
+    return slot >= 0 && slot < KEY_SLOTS && secret != 0 && Raw.getLongAcquire(key(slot)) == secret;
+  }
+
+  /** Fills in all that a key opens, if it allows this access. Any arguments are safe. */
+  boolean open(int slot, long secret, long offset, long length, Access needed, Region opened) {
+    if (!isGranted(slot, secret)) {
+      return false;
+    }
+    long key = key(slot);
+    int flags = (int) Raw.getLong(key + KEY_FLAGS);
+    opened.address = Raw.getLong(key + KEY_ADDRESS);
+    opened.length = Raw.getLong(key + KEY_LENGTH);
+    opened.pooled = (flags & POOLED) != 0;
+    VarHandle.loadLoadFence(); // secrets never return, so an unchanged one vouches for the fields
+    return Raw.getLongAcquire(key) == secret
+        && needed.isWithin(flags)
+        && KeyTable.fits(offset, length, opened.length)
+        && isAddressRange(opened.address, opened.length);
+  }
+
+  /** Returns the address of the claims on the owner's transfers with the neighbour at a place. */
+  long claims(int place) {
+    return base + NEIGHBOURS + (long) NEIGHBOUR_BYTES * place;
+  }
+
+  void markUnreachable(int place, boolean pooled) {
+    Raw.putLongRelease(claims(place) + (pooled ? POOL_UNREACHABLE : PRIVATE_UNREACHABLE), 1);
+  }
+
+  boolean isUnreachable(int place, boolean pooled) {
+    return Raw.getLong(claims(place) + (pooled ? POOL_UNREACHABLE : PRIVATE_UNREACHABLE)) != 0;
+  }
+
+  private long key(int slot) {
+    return base + KEYS + (long) KEY_BYTES * slot;
+  }
+}

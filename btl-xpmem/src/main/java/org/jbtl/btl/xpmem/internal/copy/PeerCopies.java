@@ -1,0 +1,74 @@
+package org.jbtl.btl.xpmem.internal.copy;
+
+import java.io.IOException;
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Transfer;
+import org.jbtl.mpool.Span;
+
+/** An endpoint's side of put and get: its own transfers, and its help with the peer's. */
+public final class PeerCopies implements AutoCloseable {
+  private final SingleCopy home;
+  private final Link link;
+  private final PeerMemory memory;
+  private final Initiator initiator;
+  private final Helper helper;
+  boolean listed;
+
+  /** Maps the peer's directory, which fails if the peer has gone. */
+  public PeerCopies(SingleCopy home, Link link) throws IOException {
+    Directory theirs = home.directoryOf(link);
+    boolean lower = home.ownPlace < link.place();
+    this.home = home;
+    this.link = link;
+    memory = new PeerMemory(home, link, theirs);
+    initiator = new Initiator(home, link, theirs, memory, lower);
+    helper = new Helper(link, memory, theirs.claims(home.ownPlace), lower);
+  }
+
+  /**
+   * Tries the mechanism that is forced.
+   *
+   * @throws org.jbtl.mca.ParameterException if the peer offers it, and it does not reach the peer
+   */
+  public void checkForcedMechanism() {
+    if (!memory.reaches(home.choice == Choice.MAPPED, new Span()) && memory.failure() != null) {
+      throw Probes.refusal(home.job.parameters(), link.endpoint() + ": " + memory.failure());
+    }
+  }
+
+  /** Takes a transfer, or returns false if it needs messages. */
+  public boolean start(Transfer transfer) {
+    boolean taken = initiator.start(transfer);
+    home.schedule(this);
+    return taken;
+  }
+
+  /** Answers the {@link HelpRequest} at an address in the ring. */
+  public void help(long request, int requestBytes) {
+    helper.accept(request, requestBytes);
+    home.schedule(this);
+  }
+
+  @Override
+  public void close() {
+    stop();
+    memory.close();
+  }
+
+  boolean hasWork() {
+    return initiator.hasWork() || helper.hasWork();
+  }
+
+  int advance() {
+    if (link.endpoint().failure() != null) {
+      stop();
+    }
+    return (helper.hasWork() ? helper.advance() : 0) + initiator.advance();
+  }
+
+  private void stop() {
+    BtlException failure = link.endpoint().failure();
+    helper.abandon();
+    initiator.abandon(failure == null || failure.reason() != BtlException.Reason.PEER_LOST);
+  }
+}

@@ -1,0 +1,274 @@
+package org.jbtl.btl.xpmem.internal.copy;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jbtl.btl.Counter;
+import org.jbtl.btl.Counters;
+import org.jbtl.btl.Transfer;
+import org.jbtl.btl.internal.Atomics;
+import org.jbtl.btl.internal.Log;
+import org.jbtl.mpool.RegistrationCache.Entry;
+import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.KeyTable;
+import org.jbtl.mpool.internal.Libc;
+import org.jbtl.mpool.internal.PoolFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reaches one peer's memory by the best mechanism that works for it: its mapped pool, XPMEM, or
+ * CMA. Each is tried once, when the peer has offered it and some memory first needs it. The caller
+ * has checked that ranges lie within their region.
+ */
+final class PeerMemory implements AutoCloseable {
+  private static final Counter MAPPED_BYTES = Counter.named("mapped_bytes");
+  private static final Counter XPMEM_BYTES = Counter.named("xpmem_bytes");
+  private static final Counter CMA_BYTES = Counter.named("cma_bytes");
+
+  private final SingleCopy home;
+  private final Link link;
+  private final Directory theirs;
+  private final Counters counters;
+  private final Span view = new Span();
+  private @Nullable PoolFile pool;
+  private long poolBaseThere;
+  private @Nullable XpmemPermit permit;
+  private @Nullable Cma cma;
+  private boolean poolTried;
+  private boolean privateTried;
+  private @Nullable String failure;
+  private volatile int polls;
+
+  PeerMemory(SingleCopy home, Link link, Directory theirs) {
+    this.home = home;
+    this.link = link;
+    this.theirs = theirs;
+    this.counters = link.endpoint().counters();
+  }
+
+  /** Returns why a mechanism that the peer offered does not work, if one does not. */
+  @Nullable String failure() {
+    return failure;
+  }
+
+  /** Returns whether one copy can join {@code local} and the peer's memory of this kind. */
+  boolean reaches(boolean pooled, Span local) {
+    if (pooled && hasPool()) {
+      return true;
+    }
+    if (!privateTried) {
+      tryPrivateMemory();
+    }
+    return (permit != null && !local.isDevice()) || (cma != null && local.isNative());
+  }
+
+  /** Copies between a region that this {@link #reaches} and local memory. */
+  Outcome copy(boolean toPeer, Span local, long localAt, Region remote, long at, long length) {
+    if (isFreed(local)) {
+      return Outcome.FREED;
+    }
+    long address = remote.address + at;
+    long mapped = inPool(remote, address, length);
+    if (mapped != 0) {
+      try {
+        move(toPeer, local, localAt, mapped, length);
+      } catch (IllegalStateException refusedByDevice) {
+        return Outcome.FREED;
+      }
+      counters.add(MAPPED_BYTES, length);
+      return Outcome.DONE;
+    }
+    XpmemPermit xpmem = local.isDevice() ? null : permit;
+    Entry<Long> attachment = xpmem == null ? null : xpmem.attach(remote);
+    if (xpmem == null || attachment == null) {
+      return copyInKernel(toPeer, local, localAt, address, length);
+    }
+    try {
+      move(toPeer, local, localAt, XpmemPermit.translate(attachment, address), length);
+      surfaceFault();
+      counters.add(XPMEM_BYTES, length);
+      return Outcome.DONE;
+    } catch (InternalError busError) {
+      return Outcome.FAULT;
+    } finally {
+      xpmem.release(attachment);
+    }
+  }
+
+  /** Runs an atomic transfer with the processor's own instructions, if the word can be mapped. */
+  Outcome atomic(Transfer transfer, Region remote) {
+    long address = remote.address + transfer.remoteOffset(0);
+    if ((address & (transfer.length() - 1)) != 0) {
+      return Outcome.UNREACHABLE; // the target says what is wrong with it
+    }
+    if (isFreed(transfer.local(0))) {
+      return Outcome.FREED;
+    }
+    long mapped = inPool(remote, address, transfer.length());
+    if (mapped != 0) {
+      return apply(transfer, mapped);
+    }
+    XpmemPermit xpmem = permit;
+    Entry<Long> attachment = xpmem == null ? null : xpmem.attach(remote);
+    if (xpmem == null || attachment == null) {
+      return Outcome.UNREACHABLE;
+    }
+    try {
+      Outcome outcome = apply(transfer, XpmemPermit.translate(attachment, address));
+      surfaceFault();
+      return outcome;
+    } catch (InternalError busError) {
+      return Outcome.FAULT;
+    } finally {
+      xpmem.release(attachment);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (pool != null) {
+      pool.unmap();
+      pool = null;
+    }
+    if (permit != null) {
+      permit.close();
+      permit = null;
+    }
+    cma = null;
+  }
+
+  static boolean isFreed(Span memory) {
+    MemorySegment.Scope scope = memory.scope();
+    return scope != null && !scope.isAlive();
+  }
+
+  /** Returns where a range of the peer's pool is mapped here, or 0. */
+  private long inPool(Region remote, long address, long length) {
+    long offset = address - poolBaseThere;
+    PoolFile file = pool;
+    return remote.pooled && file != null && KeyTable.fits(offset, length, file.size())
+        ? file.base() + offset
+        : 0;
+  }
+
+  private void move(boolean toPeer, Span local, long localAt, long mapped, long length) {
+    view.wrapAddress(mapped, length);
+    if (toPeer) {
+      Span.copy(local, localAt, view, 0, length);
+    } else {
+      Span.copy(view, 0, local, localAt, length);
+    }
+  }
+
+  /**
+   * An attached page whose owner has gone raises SIGBUS, which the JVM turns into an InternalError
+   * at the thread's next safepoint poll. A loop that the compiler cannot count has such a poll.
+   */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // only this thread touches it
+  private void surfaceFault() {
+    for (polls = 0; polls < 2; polls++) {}
+  }
+
+  private static Outcome apply(Transfer transfer, long word) {
+    int width = (int) transfer.length();
+    long earlier =
+        Atomics.apply(transfer.operation(), word, width, transfer.operand(), transfer.expected());
+    if (width == Long.BYTES) {
+      transfer.local(0).putLong(0, earlier);
+    } else {
+      transfer.local(0).putInt(0, (int) earlier);
+    }
+    return Outcome.DONE;
+  }
+
+  private Outcome copyInKernel(boolean toPeer, Span local, long localAt, long remote, long length) {
+    if (cma == null || !local.isNative()) {
+      return Outcome.UNREACHABLE;
+    }
+    Objects.checkFromIndexSize(localAt, length, local.size());
+    int errno = cma.copy(toPeer, local.address() + localAt, remote, length);
+    switch (errno) {
+      case 0 -> {
+        counters.add(CMA_BYTES, length);
+        return Outcome.DONE;
+      }
+      case Libc.EFAULT -> {
+        return Outcome.FAULT;
+      }
+      case Libc.ESRCH -> {
+        return Outcome.GONE;
+      }
+      case Libc.ENOMEM, Libc.EAGAIN -> {
+        return Outcome.UNREACHABLE;
+      }
+      default -> {
+        cma = null;
+        note(Cma.explain(errno));
+        reportIfUnreachable();
+        return Outcome.UNREACHABLE;
+      }
+    }
+  }
+
+  private boolean hasPool() {
+    if (pool == null && !poolTried && theirs.hasPool()) {
+      tryPool();
+    }
+    return pool != null;
+  }
+
+  private void tryPool() {
+    poolTried = true;
+    PoolFile there = theirs.pool();
+    poolBaseThere = there.base();
+    try {
+      if (home.choice.allows(Choice.MAPPED)) {
+        pool = PoolFile.mapFrom(pid(), there.fd(), there.size(), there.token());
+        return;
+      }
+    } catch (IOException | LinkageError e) {
+      note(String.valueOf(e.getMessage()));
+    }
+    theirs.markUnreachable(home.ownPlace, true);
+  }
+
+  private void tryPrivateMemory() {
+    long cmaAddress = theirs.cmaAddress();
+    long segment = theirs.segment();
+    if (cmaAddress == 0 && segment == 0) {
+      return;
+    }
+    privateTried = true;
+    try {
+      if (segment != 0 && home.hasXpmem()) {
+        permit = new XpmemPermit(segment, home.job.parameters(), counters);
+      }
+    } catch (IOException e) {
+      note(String.valueOf(e.getMessage()));
+    }
+    try {
+      if (cmaAddress != 0 && home.hasCma()) {
+        cma = new Cma(pid(), cmaAddress, theirs.cmaValue());
+      }
+    } catch (IOException e) {
+      note(String.valueOf(e.getMessage()));
+    }
+    reportIfUnreachable();
+  }
+
+  /** Tells the peer to stop counting on single copy for its private memory. */
+  private void reportIfUnreachable() {
+    if (permit == null && cma == null) {
+      theirs.markUnreachable(home.ownPlace, false);
+    }
+  }
+
+  private void note(String cause) {
+    failure = cause;
+    Log.debug(link.endpoint() + ": a single-copy mechanism does not work: " + cause);
+  }
+
+  private long pid() {
+    return link.endpoint().peer().pid();
+  }
+}

@@ -1,0 +1,86 @@
+package org.jbtl.btl.xpmem.internal.copy;
+
+import java.io.IOException;
+import java.util.List;
+import org.jbtl.mca.Parameters;
+import org.jbtl.mpool.internal.PoolFile;
+import org.jspecify.annotations.Nullable;
+
+/** Tries each mechanism for real, within this process. */
+public final class Probes {
+  private Probes() {}
+
+  /**
+   * Returns a line on each mechanism, for {@code jbtl info}.
+   *
+   * @throws org.jbtl.mca.ParameterException if the one that is forced does not work
+   */
+  public static List<String> describe(Parameters values) {
+    return List.of(
+        line(values, Choice.MAPPED, "mapped pool memory"),
+        line(values, Choice.XPMEM, "XPMEM"),
+        line(values, Choice.CMA, "CMA"),
+        "pipelined copy: works, for heap arrays and wherever the others do not");
+  }
+
+  /** Returns why a mechanism does not work, or null if it does. */
+  static @Nullable String failure(Parameters values, Choice mechanism) {
+    long pid = ProcessHandle.current().pid();
+    try {
+      switch (mechanism) {
+        case MAPPED -> tryPool(pid);
+        case XPMEM -> tryXpmem(values.get(CopyParameters.LIBRARY));
+        default -> tryCma(pid);
+      }
+      return null;
+    } catch (IOException e) {
+      return String.valueOf(e.getMessage());
+    } catch (LinkageError e) {
+      return "the C library cannot be called: " + e;
+    }
+  }
+
+  static RuntimeException refusal(Parameters values, String failure) {
+    return values.refuse(CopyParameters.SINGLE_COPY, "it does not work here: " + failure);
+  }
+
+  private static String line(Parameters values, Choice mechanism, String name) {
+    Choice choice = values.get(CopyParameters.SINGLE_COPY);
+    String failure = failure(values, mechanism);
+    if (failure != null && choice == mechanism) {
+      throw refusal(values, failure);
+    }
+    if (failure != null) {
+      return name + ": unavailable: " + failure;
+    }
+    return choice.allows(mechanism)
+        ? name + ": works"
+        : name + ": works, but " + CopyParameters.SINGLE_COPY + " excludes it";
+  }
+
+  private static void tryPool(long pid) throws IOException {
+    PoolFile pool = PoolFile.open();
+    if (pool == null) {
+      throw new IOException(PoolFile.failure());
+    }
+    PoolFile.mapFrom(pid, pool.fd(), pool.size(), pool.token()).unmap();
+  }
+
+  private static void tryXpmem(String library) throws IOException {
+    long segment = LibXpmem.acquireSegment(library);
+    try {
+      LibXpmem.xpmem_release(LibXpmem.permitFor(segment));
+    } finally {
+      LibXpmem.releaseSegment();
+    }
+  }
+
+  /** A process may always attach to itself, so Yama's verdict on others is read, not tried. */
+  private static void tryCma(long pid) throws IOException {
+    Cma.checkPermitted(pid);
+    int scope = Cma.yamaScope();
+    if (scope > 2 || (scope == 2 && !Cma.hasPtraceCapability())) {
+      throw new IOException("kernel.yama.ptrace_scope is " + scope + ", and CMA needs 0 or 1");
+    }
+  }
+}

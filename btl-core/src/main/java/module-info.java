@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module org.jbtl.btl {
   requires transitive org.jbtl.mpool;
+  requires jdk.jfr;
   requires org.apache.logging.log4j;
 
   exports org.jbtl.bootstrap;

@@ -64,19 +64,28 @@ public final class Btl implements AutoCloseable {
    * Joins a job; every rank calls it, and it waits for them all.
    *
    * @throws org.jbtl.mca.ParameterException if a parameter is misspelt or has a bad value
-   * @throws BtlException if a rank cannot be reached, with each transport's reason
+   * @throws BtlException on every rank if any two cannot reach each other, with each transport's
+   *     reason
    */
   public static Btl open(Bootstrap bootstrap, Parameters parameters) {
     Registry registry = Registry.discover();
     registry.validate(parameters);
-    return open(bootstrap, parameters, registry.select(parameters));
+    return open(bootstrap, parameters, registry.select(parameters), registry.components());
   }
 
   /** Joins a job with exactly these components, in place of those that are found and selected. */
   public static Btl open(
       Bootstrap bootstrap, Parameters parameters, List<BtlComponent> components) {
+    return open(bootstrap, parameters, components, components);
+  }
+
+  private static Btl open(
+      Bootstrap bootstrap,
+      Parameters parameters,
+      List<BtlComponent> selected,
+      List<BtlComponent> known) {
     Job job = Job.join(bootstrap, parameters);
-    return new Btl(bootstrap, job, new Wiring(bootstrap, job).connect(components));
+    return new Btl(bootstrap, job, new Wiring(bootstrap, job).connect(selected, known));
   }
 
   /** Returns this process's rank. */

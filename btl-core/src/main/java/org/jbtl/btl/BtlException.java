@@ -24,6 +24,9 @@ public final class BtlException extends RuntimeException {
 
   private final Reason reason;
 
+  /** Whether this is why an endpoint failed, which a handler that sends may merely pass on. */
+  boolean endedEndpoint;
+
   /** Creates an exception with no underlying cause. */
   public BtlException(Reason reason, String message) {
     this(reason, message, null);

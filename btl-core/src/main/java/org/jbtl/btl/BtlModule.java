@@ -10,7 +10,6 @@ import java.util.Set;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.internal.ProcessWatch;
-import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
@@ -40,9 +39,7 @@ public abstract class BtlModule implements AutoCloseable {
   private final ArrayDeque<Endpoint> backlogged = new ArrayDeque<>();
   private final ArrayDeque<Endpoint> failed = new ArrayDeque<>();
   private final ArrayDeque<Descriptor> finished = new ArrayDeque<>();
-  private final FragmentList eagerFragments;
-  private final FragmentList maxFragments;
-  private final FreeList<Transfer> transfers;
+  private final Descriptors descriptors;
   private final KeyTable<Registration> keys = new KeyTable<>();
   private final Housekeeping housekeeping = new Housekeeping();
   private @Nullable ErrorHandler errorHandler;
@@ -56,25 +53,12 @@ public abstract class BtlModule implements AutoCloseable {
   /** Creates a module of the component that declared {@code common}. */
   protected BtlModule(
       Job job, CommonParameters common, Limits limits, Set<Capability> capabilities) {
-    Parameters values = job.parameters();
     this.job = job;
     this.common = common;
     this.name = common.component();
     this.limits = limits;
     this.capabilities = Set.copyOf(capabilities);
-    this.eagerFragments = new FragmentList("eager fragment", limits.inline(), common, values);
-    this.maxFragments = new FragmentList("maximum fragment", limits.maxSend(), common, values);
-    this.transfers =
-        new FreeList<>("transfer", Transfer.class, common, values) {
-          private int nextId;
-
-          @Override
-          void grow(int count) {
-            for (int i = 0; i < count; i++) {
-              add(new Transfer(this, nextId++));
-            }
-          }
-        };
+    this.descriptors = new Descriptors(limits, common, job.parameters());
   }
 
   /** Returns the name of the module's component. */
@@ -175,11 +159,7 @@ public abstract class BtlModule implements AutoCloseable {
               + name
               + " allows");
     }
-    Fragment fragment = length <= eagerFragments.capacity ? eagerFragments.take() : null;
-    if (fragment == null) {
-      fragment = maxFragments.take();
-    }
-    return fragment == null ? null : fragment.resize(length);
+    return descriptors.takeFragment(length);
   }
 
   /**
@@ -272,7 +252,7 @@ public abstract class BtlModule implements AutoCloseable {
     } finally {
       shutDown();
     }
-    reportLeaks();
+    descriptors.checkReturned(name);
   }
 
   /** Describes the module's state, for diagnosis. */
@@ -336,6 +316,12 @@ public abstract class BtlModule implements AutoCloseable {
     return endpoints.size();
   }
 
+  final boolean hasExactly(List<Endpoint> these) {
+    // An endpoint never comes back, and new ones join at the end.
+    return these.size() == endpoints.size()
+        && (these.isEmpty() || these.getLast().equals(endpoints.getLast()));
+  }
+
   final void setHandler(int tag, MessageHandler handler) {
     handlers[tag] = Objects.requireNonNull(handler);
   }
@@ -353,7 +339,7 @@ public abstract class BtlModule implements AutoCloseable {
       try {
         handler.onMessage(from, message);
       } catch (BtlException e) {
-        if (e.reason() != Reason.PROTOCOL) {
+        if (e.reason() != Reason.PROTOCOL || e.endedEndpoint) {
           throw e;
         }
         from.fail(Reason.PROTOCOL, String.valueOf(e.getMessage()), e);
@@ -383,7 +369,7 @@ public abstract class BtlModule implements AutoCloseable {
 
   final @Nullable Transfer takeTransfer() {
     checkOpen();
-    return transfers.take();
+    return descriptors.takeTransfer();
   }
 
   final void deregister(Registration registration) {
@@ -468,6 +454,7 @@ public abstract class BtlModule implements AutoCloseable {
     pollsUntilClock = housekeeping.readClock();
     if (housekeeping.takeTick()) {
       tick(housekeeping.now());
+      CounterEvents.onTick(this);
     }
     if (housekeeping.takeLivenessCheck()) {
       for (int i = 0; i < endpoints.size(); i++) {
@@ -495,6 +482,7 @@ public abstract class BtlModule implements AutoCloseable {
       while (!endpoints.isEmpty()) {
         removePeer(endpoints.getLast());
       }
+      CounterEvents.onEnd(this);
       for (Registration registration : keys.live()) {
         Log.debug(name + " closes with " + registration.memory() + " still registered");
         registration.close();
@@ -520,19 +508,6 @@ public abstract class BtlModule implements AutoCloseable {
     }
     if (first != null) {
       throw first;
-    }
-  }
-
-  private void reportLeaks() {
-    List<String> leaks = new ArrayList<>();
-    for (FreeList<?> list : List.of(eagerFragments, maxFragments, transfers)) {
-      if (list.outstanding() > 0) {
-        leaks.add(list.outstanding() + " " + list.name() + "(s)");
-      }
-    }
-    if (!leaks.isEmpty()) {
-      throw new IllegalStateException(
-          name + " closed with " + String.join(" and ", leaks) + " neither sent nor freed");
     }
   }
 }

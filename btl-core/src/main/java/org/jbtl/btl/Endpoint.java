@@ -350,6 +350,7 @@ public abstract class Endpoint {
   public final void fail(Reason reason, String what, @Nullable Throwable cause) {
     if (failure == null) {
       failure = error(reason, what, cause);
+      failure.endedEndpoint = true;
       obstructed = true;
       module.scheduleBurial(this);
     }
@@ -453,6 +454,7 @@ public abstract class Endpoint {
       while (oldest != null) {
         finish(oldest, failure);
       }
+      CounterEvents.onEnd(this);
     }
   }
 

@@ -41,6 +41,7 @@ public final class Idler {
     idlePolls = 0;
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // a yield is exactly what a polling rank owes others
   private void giveWay() {
     long now = System.nanoTime();
     if (idlePolls == spins) {

@@ -1,8 +1,5 @@
 package org.jbtl.btl;
 
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -10,8 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jbtl.bootstrap.Bootstrap;
-import org.jbtl.btl.BtlException.Reason;
-import org.jbtl.btl.internal.Cards;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.internal.Registry;
 import org.jspecify.annotations.Nullable;
@@ -23,113 +18,103 @@ import org.jspecify.annotations.Nullable;
  * exclusive components go first, and the rest are opened only if a pair is left unconnected.
  */
 final class Wiring {
-  private static final int MAX_REASON_CHARS = 1000;
+  /** Stands in the second exchange for whatever an earlier round chose. */
+  private static final String EARLIER = "";
 
-  /** What one rank says of one module: where it is and how it ranks, or why it did not open. */
-  @SuppressWarnings("ArrayRecordComponent") // never compared
-  private record Offer(
-      String refusal, byte[] address, int exclusivity, int latency, int bandwidth, int maxSend) {
-    boolean beats(Offer other) {
-      if (exclusivity != other.exclusivity) {
-        return exclusivity > other.exclusivity;
-      }
-      return latency != other.latency ? latency < other.latency : bandwidth > other.bandwidth;
-    }
-  }
+  private record Pair(int lower, int higher) {}
 
   private final Bootstrap bootstrap;
   private final Job job;
   private final int rank;
   private final List<BtlModule> modules = new ArrayList<>();
   private final @Nullable Endpoint[] chosen;
-  private final List<List<String>> notes = new ArrayList<>();
+  private final Verdicts verdicts;
 
   Wiring(Bootstrap bootstrap, Job job) {
     this.bootstrap = bootstrap;
     this.job = job;
     this.rank = job.self().rank();
     this.chosen = new Endpoint[job.peers().size()];
-    for (int i = 0; i < chosen.length; i++) {
-      notes.add(new ArrayList<>(0));
-    }
+    this.verdicts = new Verdicts(job);
   }
 
   /**
    * Returns an endpoint for each rank. Modules that serve no rank, or all on failure, are closed.
+   *
+   * @param known every component, so that reports can name those that were not selected
    */
-  List<Endpoint> connect(List<BtlComponent> components) {
+  List<Endpoint> connect(List<BtlComponent> selected, List<BtlComponent> known) {
     List<BtlComponent> first = new ArrayList<>();
     List<BtlComponent> rest = new ArrayList<>();
-    for (BtlComponent component : components) {
-      int exclusivity = job.parameters().get(component.common().exclusivity);
-      (exclusivity >= Limits.HIGH_EXCLUSIVITY ? first : rest).add(component);
+    for (BtlComponent component : known) {
+      if (selected.contains(component)) {
+        int exclusivity = job.parameters().get(component.common().exclusivity);
+        (exclusivity >= Limits.HIGH_EXCLUSIVITY ? first : rest).add(component);
+      } else {
+        verdicts.excluded(component);
+      }
     }
     boolean connected = false;
     try {
-      if (!round(first)) {
-        round(rest);
+      if (round(first) == null) {
+        for (BtlComponent component : rest) {
+          verdicts.unneeded(component);
+        }
+      } else if (round(rest) instanceof Pair apart) {
+        throw verdicts.unreachable(bootstrap, apart.lower, apart.higher);
       }
       List<Endpoint> endpoints = result();
       connected = true;
       return endpoints;
     } finally {
       for (BtlModule module : modules) {
-        if (!connected || module.endpoints().isEmpty()) {
+        if (!connected || module.endpointCount() == 0) {
           module.close();
         }
       }
     }
   }
 
-  /** Returns whether every rank of the job now reaches every other. */
-  private boolean round(List<BtlComponent> components) {
+  /** Returns the first pair of the job's ranks that is still not connected, or null. */
+  private @Nullable Pair round(List<BtlComponent> components) {
     Map<String, BtlModule> opened = new LinkedHashMap<>();
     Map<String, Offer> mine = new LinkedHashMap<>();
     for (BtlComponent component : components) {
       open(component, opened, mine);
     }
-    List<Map<String, Offer>> offers = new ArrayList<>();
-    for (byte[] card : bootstrap.allGather(Cards.write(out -> writeOffers(out, mine)))) {
-      offers.add(Cards.read(card, 0, Wiring::readOffers));
-    }
+    List<Map<String, Offer>> offers = Table.ofOffers(bootstrap, mine);
     Map<String, @Nullable Endpoint[]> reached = new LinkedHashMap<>();
+    Map<String, BitSet> myReach = new LinkedHashMap<>();
+    myReach.put(EARLIER, ranksIn(chosen));
     for (Map.Entry<String, Offer> offer : mine.entrySet()) {
       String key = offer.getKey();
-      reached.put(key, reach(key, offer.getValue(), opened.get(key), offers));
+      @Nullable Endpoint[] endpoints = reach(key, offer.getValue(), opened.get(key), offers);
+      reached.put(key, endpoints);
+      myReach.put(key, ranksIn(endpoints));
     }
-    List<Map<String, BitSet>> reaches = new ArrayList<>();
-    for (byte[] card : bootstrap.allGather(Cards.write(out -> writeReach(out, reached)))) {
-      reaches.add(Cards.read(card, 0, Wiring::readReach));
-    }
+    List<Map<String, BitSet>> reaches = Table.ofRanks(bootstrap, myReach);
     for (int peer = 0; peer < chosen.length; peer++) {
       choose(peer, reached, reaches.get(peer), offers.get(Math.min(rank, peer)));
     }
-    return connectsAll(reaches);
+    return firstUnconnected(reaches);
   }
 
   private void open(
       BtlComponent component, Map<String, BtlModule> opened, Map<String, Offer> offers) {
     try {
-      int index = 0;
-      for (BtlModule module : component.open(job)) {
-        modules.add(module);
-        String key = index++ == 0 ? component.name() : component.name() + "#" + index;
-        Limits limits = module.limits();
-        opened.put(key, module);
-        offers.put(
-            key,
-            new Offer(
-                "",
-                module.address(),
-                limits.exclusivity(),
-                limits.latency(),
-                limits.bandwidth(),
-                limits.maxSend()));
+      List<BtlModule> own = component.open(job);
+      if (own.isEmpty()) {
+        throw new UnavailableException("it found no device");
+      }
+      modules.addAll(own);
+      for (int i = 0; i < own.size(); i++) {
+        String key = i == 0 ? component.name() : component.name() + "#" + (i + 1);
+        opened.put(key, own.get(i));
+        offers.put(key, Offer.of(own.get(i)));
       }
     } catch (UnavailableException e) {
-      String reason = "unavailable on rank " + rank + ": " + e.getMessage();
-      reason = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
-      offers.put(component.name(), new Offer(reason, new byte[0], 0, 0, 0, 0));
+      offers.put(
+          component.name(), Offer.refused("unavailable on rank " + rank + ": " + e.getMessage()));
     }
   }
 
@@ -143,34 +128,36 @@ final class Wiring {
       Offer theirs = offers.get(peer.rank()).get(key);
       try {
         if (module == null) {
-          throw new UnavailableException(mine.refusal);
+          throw new UnavailableException(mine.refusal());
         }
         endpoints[peer.rank()] = module.addPeer(peer, addressIn(theirs, mine, peer));
       } catch (UnavailableException e) {
-        notes.get(peer.rank()).add(key + ": " + e.getMessage());
+        verdicts.declined(peer.rank(), key, String.valueOf(e.getMessage()));
       }
     }
     return endpoints;
   }
 
-  private static byte[] addressIn(@Nullable Offer theirs, Offer mine, Peer peer)
+  private byte[] addressIn(@Nullable Offer theirs, Offer mine, Peer peer)
       throws UnavailableException {
     if (theirs == null) {
       throw new UnavailableException("not selected on rank " + peer.rank());
     }
-    if (!theirs.refusal.isEmpty()) {
-      throw new UnavailableException(theirs.refusal);
+    if (!theirs.refusal().isEmpty()) {
+      throw new UnavailableException(theirs.refusal());
     }
-    if (theirs.maxSend != mine.maxSend) {
+    if (theirs.maxSend() != mine.maxSend()) {
       throw new UnavailableException(
           "max_send_size is "
-              + mine.maxSend
-              + " here and "
-              + theirs.maxSend
+              + mine.maxSend()
+              + " on rank "
+              + rank
+              + " and "
+              + theirs.maxSend()
               + " on rank "
               + peer.rank());
     }
-    return theirs.address;
+    return theirs.address();
   }
 
   /** Ranks the candidates by the figures of the pair's lower rank, so that both sides agree. */
@@ -193,21 +180,23 @@ final class Wiring {
     }
     for (Map.Entry<String, @Nullable Endpoint[]> entry : reached.entrySet()) {
       Endpoint endpoint = entry.getValue()[peer];
-      if (endpoint != null && !endpoint.equals(best)) {
-        String why =
-            reaches(theirReach, entry.getKey(), rank)
-                ? "ranks lower, with " + standing(endpoint)
-                : "declined by rank " + peer + ", which says why";
-        notes.get(peer).add(entry.getKey() + ": " + why);
-        endpoint.module().removePeer(endpoint);
+      if (endpoint == null || endpoint.equals(best)) {
+        continue;
       }
+      if (reaches(theirReach, entry.getKey(), rank)) {
+        String standing = Verdicts.standing(endpoint.module().limits());
+        verdicts.declined(peer, entry.getKey(), "ranks lower, with " + standing);
+      } else {
+        verdicts.declinedByPeer(peer, entry.getKey());
+      }
+      endpoint.module().removePeer(endpoint);
     }
     if (best != null) {
       chosen[peer] = best;
     }
   }
 
-  private boolean connectsAll(List<Map<String, BitSet>> reaches) {
+  private @Nullable Pair firstUnconnected(List<Map<String, BitSet>> reaches) {
     for (int a = 0; a < chosen.length; a++) {
       for (int b = a; b < chosen.length; b++) {
         boolean connected = false;
@@ -215,53 +204,23 @@ final class Wiring {
           connected |= entry.getValue().get(b) && reaches(reaches.get(b), entry.getKey(), a);
         }
         if (!connected) {
-          return false;
+          return new Pair(a, b);
         }
       }
     }
-    return true;
+    return null;
   }
 
   private List<Endpoint> result() {
     boolean verbose = job.parameters().get(Registry.VERBOSE) > 0;
     List<Endpoint> endpoints = new ArrayList<>();
-    for (Peer peer : job.peers()) {
-      Endpoint endpoint = chosen[peer.rank()];
-      List<String> declined = notes.get(peer.rank());
-      if (endpoint == null) {
-        throw new BtlException(
-            Reason.UNREACHABLE,
-            job.self()
-                + " cannot reach "
-                + peer
-                + " with the transports selected:\n  "
-                + String.join("\n  ", declined));
-      }
+    for (Endpoint endpoint : chosen) {
+      endpoints.add(Objects.requireNonNull(endpoint));
       if (verbose) {
-        Log.report(
-            "jbtl: "
-                + job.self()
-                + " reaches "
-                + endpoint
-                + " ("
-                + standing(endpoint)
-                + ")"
-                + (declined.isEmpty() ? "" : "; not " + String.join("; not ", declined)));
+        Log.report(verdicts.describe(endpoint));
       }
-      endpoints.add(endpoint);
     }
     return List.copyOf(endpoints);
-  }
-
-  private static String standing(Endpoint endpoint) {
-    Limits limits = endpoint.module().limits();
-    return "exclusivity "
-        + limits.exclusivity()
-        + ", latency "
-        + limits.latency()
-        + " ns, bandwidth "
-        + limits.bandwidth()
-        + " Mbit/s";
   }
 
   private static boolean reaches(Map<String, BitSet> reach, String key, int peer) {
@@ -269,53 +228,11 @@ final class Wiring {
     return peers != null && peers.get(peer);
   }
 
-  private static void writeOffers(DataOutputStream out, Map<String, Offer> offers)
-      throws IOException {
-    for (Map.Entry<String, Offer> entry : offers.entrySet()) {
-      Offer offer = entry.getValue();
-      out.writeUTF(entry.getKey());
-      out.writeUTF(offer.refusal);
-      Cards.writeBytes(out, offer.address);
-      out.writeInt(offer.exclusivity);
-      out.writeInt(offer.latency);
-      out.writeInt(offer.bandwidth);
-      out.writeInt(offer.maxSend);
+  private static BitSet ranksIn(@Nullable Endpoint[] endpoints) {
+    BitSet ranks = new BitSet();
+    for (int peer = 0; peer < endpoints.length; peer++) {
+      ranks.set(peer, endpoints[peer] != null);
     }
-  }
-
-  private static Map<String, Offer> readOffers(DataInputStream in) throws IOException {
-    Map<String, Offer> offers = new LinkedHashMap<>();
-    while (in.available() > 0) {
-      offers.put(
-          in.readUTF(),
-          new Offer(
-              in.readUTF(),
-              Cards.readBytes(in),
-              in.readInt(),
-              in.readInt(),
-              in.readInt(),
-              in.readInt()));
-    }
-    return offers;
-  }
-
-  private static void writeReach(DataOutputStream out, Map<String, @Nullable Endpoint[]> reached)
-      throws IOException {
-    for (Map.Entry<String, @Nullable Endpoint[]> entry : reached.entrySet()) {
-      BitSet peers = new BitSet();
-      for (int peer = 0; peer < entry.getValue().length; peer++) {
-        peers.set(peer, Objects.nonNull(entry.getValue()[peer]));
-      }
-      out.writeUTF(entry.getKey());
-      Cards.writeBytes(out, peers.toByteArray());
-    }
-  }
-
-  private static Map<String, BitSet> readReach(DataInputStream in) throws IOException {
-    Map<String, BitSet> reach = new LinkedHashMap<>();
-    while (in.available() > 0) {
-      reach.put(in.readUTF(), BitSet.valueOf(Cards.readBytes(in)));
-    }
-    return reach;
+    return ranks;
   }
 }

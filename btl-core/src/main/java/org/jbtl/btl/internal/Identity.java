@@ -33,6 +33,19 @@ public final class Identity {
   private final byte[] secret;
   private final long jobId;
 
+  /** A class, since method references would lengthen every rank's start. */
+  private static final class Format implements Cards.Writer, Cards.Reader<Identity> {
+    @Override
+    public void write(DataOutputStream out) throws IOException {
+      describeThisProcess(out);
+    }
+
+    @Override
+    public Identity read(DataInputStream in) throws IOException {
+      return new Identity(in);
+    }
+  }
+
   private Identity(DataInputStream in) throws IOException {
     host = in.readUTF();
     boot = in.readUTF();
@@ -46,7 +59,8 @@ public final class Identity {
   /** Returns every rank's identity. Rank 0's secret and id become the job's. */
   public static List<Identity> exchange(Bootstrap bootstrap) {
     List<Identity> identities = new ArrayList<>();
-    for (byte[] card : bootstrap.allGather(Cards.write(Identity::describeThisProcess))) {
+    Format format = new Format();
+    for (byte[] card : bootstrap.allGather(Cards.write(format))) {
       int version = card.length < Integer.BYTES ? -1 : ByteBuffer.wrap(card).getInt();
       if (version != PROTOCOL_VERSION) {
         throw new BtlException(
@@ -61,7 +75,7 @@ public final class Identity {
                 + PROTOCOL_VERSION
                 + ": run the same release of jbtl on every rank");
       }
-      identities.add(Cards.read(card, Integer.BYTES, Identity::new));
+      identities.add(Cards.read(card, Integer.BYTES, format));
     }
     return identities;
   }

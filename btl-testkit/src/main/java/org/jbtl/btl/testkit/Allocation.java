@@ -10,17 +10,23 @@ final class Allocation {
 
   private Allocation() {}
 
-  /** Repeats a step on every rank until each has had a round of them without allocating. */
-  static void assertSettlesAtNone(Rank rank, Runnable step) {
+  /**
+   * Repeats a step on every rank until each has had a round of them without allocating, beyond
+   * {@code bytesPerCount} for what the subject declared.
+   */
+  static void assertSettlesAtNone(Rank rank, int bytesPerCount, Runnable step) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long least = Long.MAX_VALUE;
     rank.barrier();
     for (int round = 0; round < MOST_ROUNDS; round++) {
+      long counted = rank.count(rank.order.allocatingCounter());
       long before = threads.getCurrentThreadAllocatedBytes();
       for (int i = 0; i < STEPS_PER_ROUND; i++) {
         step.run();
       }
-      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+      long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+      long excused = bytesPerCount * (rank.count(rank.order.allocatingCounter()) - counted);
+      least = Math.min(least, Math.max(0, allocated - excused));
       if (rank.gather(new byte[least == 0 ? 0 : 1]).stream().allMatch(vote -> vote.length == 0)) {
         return;
       }

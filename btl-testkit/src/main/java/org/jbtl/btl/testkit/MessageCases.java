@@ -320,6 +320,7 @@ final class MessageCases {
     BooleanSupplier answered = () -> counts[1] >= counts[0];
     Allocation.assertSettlesAtNone(
         rank,
+        0,
         () -> {
           rank.await("room", sent);
           counts[0]++;

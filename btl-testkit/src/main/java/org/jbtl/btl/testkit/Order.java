@@ -16,8 +16,10 @@ record Order(
     boolean checksKeysNatively,
     List<String> expectedCounters,
     List<String> forbiddenCounters,
+    String allocatingCounter,
+    int bytesPerCount,
     Map<String, String> parameters) {
-  private static final int FIXED_WORDS = 9;
+  private static final int FIXED_WORDS = 11;
 
   static Order of(Subject subject, Case what, int rank, boolean tiny) {
     return new Order(
@@ -30,6 +32,8 @@ record Order(
         subject.checksKeysNatively,
         subject.expectedCounters,
         subject.forbiddenCounters,
+        subject.allocatingCounter,
+        subject.bytesPerCount,
         subject.parametersOf(rank, tiny));
   }
 
@@ -49,6 +53,8 @@ record Order(
         Boolean.parseBoolean(words.get(6)),
         names(words.get(7)),
         names(words.get(8)),
+        words.get(9),
+        Integer.parseInt(words.get(10)),
         parameters);
   }
 
@@ -60,6 +66,8 @@ record Order(
     }
     words.add(String.join(",", expectedCounters));
     words.add(String.join(",", forbiddenCounters));
+    words.add(allocatingCounter);
+    words.add(Integer.toString(bytesPerCount));
     parameters.forEach((name, value) -> words.addAll(List.of(name, value)));
     return new Line(Line.Verb.RUN, words);
   }

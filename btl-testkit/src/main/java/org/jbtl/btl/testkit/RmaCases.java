@@ -389,6 +389,7 @@ final class RmaCases {
     BooleanSupplier finished = () -> state[1] == state[0];
     Allocation.assertSettlesAtNone(
         rank,
+        rank.order.bytesPerCount(),
         () -> {
           rank.await("room", started);
           state[0]++;

@@ -28,6 +28,8 @@ public final class Subject {
   boolean withFailures = true;
   boolean checksKeysNatively = true;
   int mostRanks = 3;
+  String allocatingCounter = "";
+  int bytesPerCount;
 
   private Subject(String component) {
     this.component = component;
@@ -137,6 +139,16 @@ public final class Subject {
   /** Names counters that must not rise where those of {@link #expectCounters} must. */
   public Subject forbidCounters(String... names) {
     Collections.addAll(forbiddenCounters, names);
+    return this;
+  }
+
+  /**
+   * Declares an allocation that the transport cannot avoid, as inside the JDK: in steady RMA, up to
+   * {@code bytes} for each step of one counter. A ping-pong must still allocate nothing.
+   */
+  public Subject allocatesPer(String counter, int bytes) {
+    allocatingCounter = counter;
+    bytesPerCount = bytes;
     return this;
   }
 

@@ -26,23 +26,36 @@ final class Arithmetic extends Reduction {
 
   private final Operator operator;
   private final Element lane;
+  private final Element field;
   private final int width;
   private final int shift;
   private final @Nullable Class<?> arrayClass;
   private final Kernel general;
+  // The compiler does not vectorise comparisons of narrow numbers, but does on words full of them.
+  private final @Nullable Arithmetic byWords;
   // Both are updated without a lock: a lost update only repeats or delays a specialisation.
   private final @Nullable Kernel[] specialised = new Kernel[8];
   private long warmth;
 
-  Arithmetic(Operator operator, Element element) {
-    super(true, element.size());
+  private Arithmetic(Operator operator, Element lane, Element field, long unit) {
+    super(true, unit);
     this.operator = operator;
-    boolean records = element.isPair() || (element.isComplex() && operator == Operator.PROD);
-    lane = records ? element : element == Element.BOOLEAN ? Element.BYTE : element.base();
+    this.lane = lane;
+    this.field = field;
     width = lane.size();
     shift = Integer.numberOfTrailingZeros(width);
     arrayClass = arrayClassOf(lane);
-    general = records ? new Records(operator, element) : new Loop(operator, lane);
+    general = arrayClass == null ? new Records(operator, lane) : new Loop(operator, lane, field);
+    byWords =
+        width < Integer.BYTES && operator.readsHighBits()
+            ? new Arithmetic(operator, Element.LONG, lane, Long.BYTES)
+            : null;
+  }
+
+  static Arithmetic create(Operator operator, Element element) {
+    boolean records = element.isPair() || (element.isComplex() && operator == Operator.PROD);
+    Element lane = records ? element : element == Element.BOOLEAN ? Element.BYTE : element.base();
+    return new Arithmetic(operator, lane, lane, element.size());
   }
 
   @Override
@@ -63,7 +76,11 @@ final class Arithmetic extends Reduction {
     if (out.isReadOnly()) {
       throw ErrorClass.BUFFER.error("the result of a reduction cannot go to read-only memory");
     }
-    if (isUsable(left, leftOffset) && isUsable(right, rightOffset) && isUsable(out, outOffset)) {
+    if (byWords != null && bytes >= VECTOR_BYTES) {
+      long words = bytes & -Long.BYTES;
+      byWords.apply(left, leftOffset, right, rightOffset, out, outOffset, words);
+      apply(left, leftOffset + words, right, rightOffset + words, out, outOffset + words, bytes - words);
+    } else if (isUsable(left, leftOffset) && isUsable(right, rightOffset) && isUsable(out, outOffset)) {
       compute(left, leftOffset, right, rightOffset, out, outOffset, bytes);
     } else {
       stage(left, leftOffset, right, rightOffset, out, outOffset, bytes);
@@ -132,7 +149,7 @@ final class Arithmetic extends Reduction {
     int form = (inArray ? 4 : 0) | (leftBeside ? 2 : 0) | (rightBeside ? 1 : 0);
     Kernel kernel = specialised[form];
     if (kernel == null) {
-      kernel = Loops.specialise(new Loop.Shape(operator, lane, inArray, leftBeside, rightBeside));
+      kernel = Loops.specialise(new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside));
       specialised[form] = kernel;
     }
     run(kernel, left, leftAt, right, rightAt, out, outAt, bytes);

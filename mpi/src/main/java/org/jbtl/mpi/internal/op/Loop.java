@@ -26,6 +26,8 @@ final class Loop implements Kernel {
   /**
    * What a copy is compiled for. A record, because the compiler trusts its fields to be constant.
    *
+   * @param lane the type that is loaded and stored
+   * @param field the type that is combined, of which a {@code LONG} lane may hold several
    * @param outInArray whether the result goes to an array, not to native memory
    * @param leftBeside whether the left operand lies in the same kind of memory as the result, at the
    *     same index or address; if not, it lies in the other kind
@@ -34,6 +36,7 @@ final class Loop implements Kernel {
   record Shape(
       Operator operator,
       Element lane,
+      Element field,
       boolean outInArray,
       boolean leftBeside,
       boolean rightBeside) {}
@@ -42,10 +45,12 @@ final class Loop implements Kernel {
 
   private final Operator anyOperator;
   private final Element anyLane;
+  private final Element anyField;
 
-  Loop(Operator operator, Element lane) {
+  Loop(Operator operator, Element lane, Element field) {
     anyOperator = operator;
     anyLane = lane;
+    anyField = field;
   }
 
   @Override
@@ -59,6 +64,7 @@ final class Loop implements Kernel {
       int count) {
     Operator op = SHAPE == null ? anyOperator : SHAPE.operator();
     Element lane = SHAPE == null ? anyLane : SHAPE.lane();
+    Element field = SHAPE == null ? anyField : SHAPE.field();
     boolean outHeap = SHAPE == null ? out != null : SHAPE.outInArray();
     boolean leftHeap = SHAPE == null ? left != null : SHAPE.leftBeside() == outHeap;
     boolean rightHeap = SHAPE == null ? right != null : SHAPE.rightBeside() == outHeap;
@@ -86,7 +92,8 @@ final class Loop implements Kernel {
     } else if (lane == Element.LONG) {
       for (int i = 0; i < n; i++) {
         long x = getLong(leftHeap, a, l + i);
-        putLong(outHeap, c, o + i, combine(op, x, getLong(rightHeap, b, r + i)));
+        long y = getLong(rightHeap, b, r + i);
+        putLong(outHeap, c, o + i, field == lane ? combine(op, x, y) : combine(op, field, x, y));
       }
     } else {
       for (int i = 0; i < n; i++) {
@@ -138,6 +145,23 @@ final class Loop implements Kernel {
       return x & y;
     }
     return op == Operator.BOR || op == Operator.LOR ? x | y : x ^ y;
+  }
+
+  /** Compares or tests all the narrow fields of a word at once, each in its own top bit. */
+  private static long combine(Operator op, Element field, long a, long b) {
+    int top = field == Element.BYTE ? 7 : 15;
+    long tops = field == Element.BYTE ? 0x8080808080808080L : 0x8000800080008000L;
+    if (op == Operator.MAX || op == Operator.MIN) {
+      long differ = a ^ b;
+      long byLowBits = (a | tops) - (b & ~tops);
+      long byTopBit = field == Element.SHORT ? b : a;
+      long atLeast = (byLowBits ^ ((byLowBits ^ byTopBit) & differ)) & tops;
+      long swap = differ & ((atLeast - (atLeast >>> top)) | atLeast);
+      return swap ^ (op == Operator.MAX ? b : a);
+    }
+    long x = ((a & ~tops) + ~tops) | a;
+    long y = ((b & ~tops) + ~tops) | b;
+    return ((op == Operator.LAND ? x & y : op == Operator.LOR ? x | y : x ^ y) & tops) >>> top;
   }
 
   private static int combine(Operator op, int a, int b) {

@@ -13,15 +13,15 @@ final class Loops {
 
   static Kernel specialise(Loop.Shape shape) {
     if (TEMPLATE.length == 0) {
-      return new Loop(shape.operator(), shape.lane());
+      return new Loop(shape.operator(), shape.lane(), shape.field());
     }
     try {
       return MethodHandles.lookup()
           .defineHiddenClassWithClassData(TEMPLATE, shape, true)
           .lookupClass()
           .asSubclass(Kernel.class)
-          .getDeclaredConstructor(Operator.class, Element.class)
-          .newInstance(shape.operator(), shape.lane());
+          .getDeclaredConstructor(Operator.class, Element.class, Element.class)
+          .newInstance(shape.operator(), shape.lane(), shape.field());
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("cannot load the loop for " + shape, e);
     }

@@ -24,6 +24,11 @@ public enum Operator {
     return this == REPLACE || this == NO_OP;
   }
 
+  /** Returns whether a number's low bits in the result depend on its high bits in the operands. */
+  boolean readsHighBits() {
+    return this == MAX || this == MIN || this == LAND || this == LOR || this == LXOR;
+  }
+
   boolean isDefinedFor(Element element) {
     if (isSelection()) {
       return true;

@@ -74,7 +74,7 @@ public abstract class Reduction {
     Reduction created =
         operator.isSelection()
             ? new Selection(operator, element)
-            : new Arithmetic(operator, element);
+            : Arithmetic.create(operator, element);
     PREDEFINED[code] = created;
     return created;
   }

@@ -1,6 +1,7 @@
 package org.jbtl.mca;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,7 +88,8 @@ public abstract class Parameter<T> {
       @Override
       @Nullable Duration parse(String text) {
         return text.matches("\\d{1,8}(\\.\\d+)?") && Double.parseDouble(text) <= 31_536_000
-            ? Duration.ofMillis((long) Math.ceil(Double.parseDouble(text) * 1000))
+            ? Duration.ofMillis(
+                new BigDecimal(text).setScale(3, RoundingMode.UP).unscaledValue().longValue())
             : null;
       }
     };

@@ -18,6 +18,7 @@ import org.jbtl.mca.Parameters.Setting;
 /** Reads lines of {@code name = value}. A later line overrides an earlier one. */
 final class ParameterFile {
   private static final int MAX_BYTES = 1 << 20;
+  private static final int MAX_QUOTED = 200;
   private static final Pattern ASSIGNMENT = Pattern.compile("(\\w++)\\s*+=\\s*+(.*+)");
   private static final Pattern QUOTED = Pattern.compile("([\"'])(.*?)\\1\\s*+(#.*+)?");
   private static final Pattern COMMENT = Pattern.compile("(^|\\s)#");
@@ -28,25 +29,36 @@ final class ParameterFile {
     Map<String, Setting> settings = new HashMap<>();
     List<String> lines = decode(file).lines().toList();
     for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i).replace('\u00a0', ' ').strip();
+      String line = asTyped(lines.get(i)).strip();
       if (line.isEmpty() || line.startsWith("#")) {
         continue;
       }
       String source = file + ", line " + (i + 1);
       Matcher assignment = ASSIGNMENT.matcher(line);
       if (!assignment.matches()) {
-        throw new ParameterException(source + ": expected NAME = VALUE, found '" + line + "'");
+        throw new ParameterException(
+            source + ": expected NAME = VALUE, found '" + shorten(line) + "'");
       }
       settings.put(assignment.group(1), new Setting(value(assignment.group(2), source), source));
     }
     return settings;
   }
 
+  /** Undoes what word processors and web pages do to spaces and quotes. */
+  private static String asTyped(String line) {
+    return line.replaceAll("[\\h\\x1a]", " ").replaceAll("[“”]", "\"").replaceAll("[‘’]", "'");
+  }
+
+  private static String shorten(String text) {
+    return text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
+  }
+
   private static String value(String text, String source) {
     if (text.startsWith("\"") || text.startsWith("'")) {
       Matcher quoted = QUOTED.matcher(text);
       if (!quoted.matches()) {
-        throw new ParameterException(source + ": the quotes do not enclose the value: " + text);
+        throw new ParameterException(
+            source + ": the quotes do not enclose the value: " + shorten(text));
       }
       return quoted.group(2);
     }

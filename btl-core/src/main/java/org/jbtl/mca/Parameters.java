@@ -1,7 +1,6 @@
 package org.jbtl.mca;
 
 import java.io.File;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,11 +58,16 @@ public final class Parameters {
     addMissing(settings, system, "jbtl.mca.", "-Djbtl.mca.");
     addMissing(settings, environment, "JBTL_MCA_", "JBTL_MCA_");
     addMissing(settings, environment, "OMPI_MCA_", "OMPI_MCA_");
-    List<String> files = new Parameters(settings).get(FILES);
+    Parameters above = new Parameters(settings);
+    List<String> files = above.get(FILES);
+    // Open MPI lists files that need not exist.
+    boolean optional = files.isEmpty() || above.source(FILES.name()).startsWith("OMPI_MCA_");
     String home = environment.getOrDefault("HOME", properties.getProperty("user.home", "/"));
-    File usual = new File(home, ".jbtl/mca-params.conf");
-    for (String file : files.isEmpty() && usual.exists() ? List.of(usual.getPath()) : files) {
-      ParameterFile.read(Path.of(file)).forEach(settings::putIfAbsent);
+    for (String name : files.isEmpty() ? List.of("~/.jbtl/mca-params.conf") : files) {
+      File file = name.startsWith("~/") ? new File(home, name.substring(2)) : new File(name);
+      if (!optional || file.exists()) {
+        ParameterFile.read(file.toPath()).forEach(settings::putIfAbsent);
+      }
     }
     return new Parameters(settings);
   }

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jbtl.btl.BtlComponent;
 import org.jbtl.mca.Parameter;
-import org.jbtl.mca.ParameterException;
 import org.jbtl.mca.ParameterGroup;
 import org.jbtl.mca.Parameters;
 
@@ -32,7 +32,8 @@ public final class Registry {
   private static final Set<String> FOREIGN =
       Set.of("openib", "uct", "smcuda", "usnic", "ugni", "portals4", "scif", "udapl");
 
-  private static final int NEAR_MISS = 2;
+  /** Open MPI's other transports, which may be excluded even if no counterpart is installed. */
+  private static final Set<String> ALIASED = Set.of("sm", "vader", "ofi", "tcp");
 
   private final Map<String, BtlComponent> components = new TreeMap<>();
   private final List<ParameterGroup> groups;
@@ -70,9 +71,11 @@ public final class Registry {
   public Map<String, List<Parameter<?>>> declarations() {
     Map<String, List<Parameter<?>>> all = new LinkedHashMap<>();
     all.put("base", List.of(SELECTION, VERBOSE, Parameters.FILES));
+    Map<String, List<Parameter<?>>> byName = new TreeMap<>(); // whatever the class path's order
     for (ParameterGroup group : groups) {
-      all.put(group.name(), group.parameters());
+      byName.computeIfAbsent(group.name(), _ -> new ArrayList<>()).addAll(group.parameters());
     }
+    all.putAll(byName);
     for (BtlComponent component : components.values()) {
       List<Parameter<?>> own = new ArrayList<>(component.parameters());
       own.addAll(component.common().all());
@@ -100,7 +103,7 @@ public final class Registry {
       BtlComponent component = byAnyName.get(name);
       if (component != null) {
         named.add(component);
-      } else if (!FOREIGN.contains(name)) {
+      } else if (!FOREIGN.contains(name) && !(excluding && ALIASED.contains(name))) {
         throw values.refuse(
             SELECTION,
             "there is no component '"
@@ -120,10 +123,7 @@ public final class Registry {
     return selected;
   }
 
-  /**
-   * Refuses bad values and misspelt names. A name that is far from all of ours is taken to be meant
-   * for Open MPI, unless it could only be ours.
-   */
+  /** Refuses bad values and misspelt names. Settings that are meant for Open MPI pass. */
   public void validate(Parameters values) {
     Map<String, Parameter<?>> declared = new TreeMap<>();
     for (List<Parameter<?>> group : declarations().values()) {
@@ -131,46 +131,15 @@ public final class Registry {
         declared.put(parameter.name(), parameter);
       }
     }
-    for (String name : values.names()) {
+    UndeclaredNames undeclared = new UndeclaredNames(declared.keySet(), components.keySet());
+    for (String name : new TreeSet<>(values.names())) {
       Parameter<?> parameter = declared.get(name);
       if (parameter != null) {
         values.get(parameter);
-      } else if (mayBeOurs(name, values.source(name))) {
-        String nearest = Spelling.nearest(name, declared.keySet());
-        int allowance = name.length() > 8 ? NEAR_MISS : 0;
-        if (Spelling.distance(name, nearest) <= allowance
-            || isSurelyOurs(name, values.source(name))) {
-          throw new ParameterException(
-              "there is no parameter "
-                  + name
-                  + " (from "
-                  + values.source(name)
-                  + "); did you mean "
-                  + nearest
-                  + "?");
-        }
+      } else {
+        undeclared.check(name, values.source(name));
       }
     }
     select(values);
-  }
-
-  /** Spares start-up the spelling check on the dozens of variables that mpirun sets for itself. */
-  private static boolean mayBeOurs(String name, String source) {
-    return !source.startsWith("OMPI_MCA_") || name.startsWith("btl") || name.startsWith("mp");
-  }
-
-  private boolean isSurelyOurs(String name, String source) {
-    for (String component : components.keySet()) {
-      boolean alsoInOpenMpi = component.equals("self") || component.equals("tcp");
-      if (!alsoInOpenMpi && name.startsWith("btl_" + component + "_")) {
-        return true;
-      }
-    }
-    boolean btlMisspelt =
-        name.length() <= 4
-            && !name.endsWith("ml")
-            && !name.equals("mtl")
-            && Spelling.distance(name, "btl") <= 1;
-    return btlMisspelt || source.startsWith("JBTL_MCA_") || source.startsWith("-D");
   }
 }

@@ -67,7 +67,7 @@ final class LoadedLibraries {
       return next;
     }
     while (isUnloading()) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
     return FIRST;
   }

@@ -1,6 +1,7 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
 import java.util.ArrayDeque;
+import java.util.concurrent.locks.LockSupport;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Counter;
@@ -33,6 +34,7 @@ final class Initiator {
   private static final int GOODWILL = 3;
 
   private static final long SETTLE_NANOS = 2_000_000_000L;
+  private static final long SETTLE_POLL_NANOS = 50_000;
   private static final long LEAST_STEP_COST = 4096;
   private static final long WAITING = -1;
 
@@ -118,7 +120,7 @@ final class Initiator {
       if (isPieceOver() || !peerMayRun || System.nanoTime() - deadline > 0) {
         break;
       }
-      Thread.yield();
+      LockSupport.parkNanos(SETTLE_POLL_NANOS);
     }
     current = null;
     queue.clear();

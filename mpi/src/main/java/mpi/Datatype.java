@@ -62,50 +62,55 @@ public final class Datatype implements Freeable, Cloneable {
   /** Returns {@code count} blocks that start {@code stride} items of {@code oldType} apart. */
   public static Datatype createVector(int count, int blockLength, int stride, Datatype oldType)
       throws MPIException {
+    Library.check();
     try {
       TypeMap item = map(oldType);
       return oldType.derive(TypeMaps.vector(count, blockLength, stride, item.extent(), item));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns {@code count} blocks that start {@code stride} bytes apart. */
   public static Datatype createHVector(int count, int blockLength, int stride, Datatype oldType)
       throws MPIException {
+    Library.check();
     try {
       TypeMap item = map(oldType);
       return oldType.derive(TypeMaps.vector(count, blockLength, stride, 1, item));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns blocks at displacements that count items of {@code oldType}. */
   public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
       throws MPIException {
+    Library.check();
     try {
       TypeMap item = map(oldType);
       return oldType.derive(TypeMaps.indexed(blockLengths, displacements, item.extent(), item));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns blocks at displacements in bytes. */
   public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
       throws MPIException {
+    Library.check();
     try {
       TypeMap item = map(oldType);
       return oldType.derive(TypeMaps.indexed(blockLengths, displacements, 1, item));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns blocks of different types at displacements in bytes. The base type is {@code BYTE}. */
   public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types)
       throws MPIException {
+    Library.check();
     try {
       TypeMap[] maps = new TypeMap[Math.min(types.length, blockLengths.length)];
       for (int i = 0; i < maps.length; i++) {
@@ -113,31 +118,34 @@ public final class Datatype implements Freeable, Cloneable {
       }
       return BYTE.derive(TypeMaps.struct(blockLengths, displacements, maps));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns the data of {@code oldType} with a new lower bound and extent, both in bytes. */
   public static Datatype createResized(Datatype oldType, int lb, int extent) throws MPIException {
+    Library.check();
     try {
       TypeMap item = map(oldType);
       return oldType.derive(TypeMaps.resized(item, lb, extent));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
   /** Returns a new key for attributes of datatypes. */
   public static int createKeyval() throws MPIException {
+    Library.check();
     return Attributes.createKeyval(Attributes.Kind.TYPE);
   }
 
   /** Releases a key from {@link #createKeyval}. */
   public static void freeKeyval(int keyval) throws MPIException {
+    Library.check();
     try {
       Attributes.freeKeyval(Attributes.Kind.TYPE, keyval);
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -151,7 +159,7 @@ public final class Datatype implements Freeable, Cloneable {
   public void free() throws MPIException {
     live();
     if (predefined) {
-      throw new MPIException(ErrorClass.TYPE.error("a predefined datatype cannot be freed"));
+      throw Library.raise(ErrorClass.TYPE.error("a predefined datatype cannot be freed"));
     }
     map = null;
     committed = null;
@@ -219,7 +227,7 @@ public final class Datatype implements Freeable, Cloneable {
     try {
       this.name = name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH));
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -229,7 +237,7 @@ public final class Datatype implements Freeable, Cloneable {
     try {
       attributes().set(keyval, value);
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -239,7 +247,7 @@ public final class Datatype implements Freeable, Cloneable {
     try {
       return attributes().get(keyval);
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -249,7 +257,7 @@ public final class Datatype implements Freeable, Cloneable {
     try {
       attributes().delete(keyval);
     } catch (RuntimeException e) {
-      throw new MPIException(MpiError.from(e));
+      throw Library.raise(e);
     }
   }
 
@@ -305,15 +313,16 @@ public final class Datatype implements Freeable, Cloneable {
   }
 
   private TypeMap live() throws MPIException {
+    Library.check();
     if (map == null) {
-      throw new MPIException(unusable(this));
+      throw Library.raise(unusable(this));
     }
     return map;
   }
 
   private int inElements(long bytes) {
     long elements = bytes / base.size();
-    return elements == (int) elements ? (int) elements : -32766;
+    return elements == (int) elements ? (int) elements : MPI.UNDEFINED;
   }
 
   private static MpiError unusable(@Nullable Datatype type) {

@@ -65,8 +65,9 @@ public final class Op implements Freeable {
   /** Releases this operation, which must not be predefined, and makes it null. */
   @Override
   public void free() throws MPIException {
+    Library.check();
     if (function == null) {
-      throw new MPIException(
+      throw Library.raise(
           isNull() ? missing() : ErrorClass.OP.error("a predefined operation cannot be freed"));
     }
     function = null;

@@ -41,7 +41,10 @@ public abstract class Struct {
 
   /** Returns the bytes from one record to the next, padded as in C. */
   public final int getExtent() throws MPIException {
-    return getType().extentInBytes();
+    if (datatype == null) {
+      fixFields();
+    }
+    return extent;
   }
 
   /** Views the first record in {@code buffer}, which needs native byte order. */

@@ -1,0 +1,258 @@
+package org.jbtl.mpi.internal.file;
+
+import java.nio.channels.FileLock;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.datatype.TypeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's side of a file that a group has opened: its view, its pointers and the calls that the
+ * ranks make together. Each rank moves its own data.
+ *
+ * <p>Unlike the rest of the message layer, this is called without the engine's lock, and takes it
+ * only to exchange messages: one thread's wait for the disk must not stop another's communication.
+ */
+public final class OpenFile {
+  private static final long DISPLACEMENT_CURRENT = -54278278;
+  private static final int SEEK_SET = 600;
+  private static final int SEEK_CUR = 602;
+  private static final int SEEK_END = 604;
+
+  private final Members members;
+  private final AccessMode mode;
+  private final Storage storage;
+  private final SharedPointer shared;
+  private final AtomicLong individual = new AtomicLong();
+  private final ConcurrentLinkedDeque<Mover> idleMovers = new ConcurrentLinkedDeque<>();
+  private volatile View view = View.WHOLE_FILE;
+  private volatile boolean atomic;
+
+  private OpenFile(Members members, AccessMode mode, Storage storage) {
+    this.members = members;
+    this.mode = mode;
+    this.storage = storage;
+    shared = members.newSharedPointer();
+  }
+
+  /** Opens the file on every member or on none. */
+  public static OpenFile open(Members members, String name, AccessMode mode) {
+    @Nullable OpenFile[] opened = new OpenFile[1];
+    try {
+      members.together(mode::checkConsistent);
+      members.checkSame(mode.bits(), "access mode");
+      Runnable opening =
+          () -> {
+            OpenFile file = new OpenFile(members, mode, new Storage(name, mode, members.isFirst()));
+            opened[0] = file;
+            file.individual.set(mode.has(AccessMode.APPEND) ? file.storage.size() : 0);
+            file.shared.open(file.individual.get());
+          };
+      members.onFirst(opening);
+      members.together(members.isFirst() ? Members.NOTHING : opening);
+      return Objects.requireNonNull(opened[0]);
+    } catch (RuntimeException e) {
+      if (opened[0] != null) {
+        opened[0].shared.close();
+        opened[0].storage.close();
+      }
+      throw e;
+    }
+  }
+
+  /** Collective. */
+  public void close() {
+    try {
+      members.together(storage::close);
+      if (mode.has(AccessMode.DELETE_ON_CLOSE)) {
+        members.onFirst(storage::deleteIfPresent);
+      }
+    } finally {
+      shared.close();
+    }
+  }
+
+  public AccessMode mode() {
+    return mode;
+  }
+
+  /** Returns the processes that opened the file, in rank order. */
+  public int[] processes() {
+    return members.processes();
+  }
+
+  public long size() {
+    members.progress();
+    return storage.size();
+  }
+
+  /** Collective: cuts or extends the file, or with {@code allocate} only ever extends it. */
+  public void resize(long size, boolean allocate) {
+    members.checkSame(size, "size");
+    if (size < 0) {
+      throw ErrorClass.ARG.error("the size is negative: " + size);
+    }
+    mode.checkAllows(Direction.WRITE);
+    members.onFirst(allocate ? () -> storage.allocate(size) : () -> storage.resize(size));
+  }
+
+  /** Collective. */
+  public void sync() {
+    members.together(mode.has(AccessMode.RDONLY) ? Members.NOTHING : storage::sync);
+  }
+
+  public boolean isAtomic() {
+    return atomic;
+  }
+
+  /** Collective. */
+  public void setAtomic(boolean on) {
+    members.checkSame(on ? 1 : 0, "atomicity");
+    atomic = on;
+  }
+
+  /**
+   * Collective: changes the view on every rank or on none, and resets the pointers. The types are
+   * asked for inside, so that one rank's bad datatype fails the others' calls and does not hang them.
+   *
+   * @return the displacement, with {@code DISPLACEMENT_CURRENT} resolved
+   */
+  public long setView(
+      long displacement, Supplier<TypeMap> etype, Supplier<TypeMap> filetype, String encoding) {
+    members.barrier();
+    View[] next = {view};
+    members.together(
+        () -> next[0] = View.of(resolve(displacement), etype.get(), filetype.get(), encoding));
+    view = next[0];
+    individual.set(0);
+    members.onFirst(() -> shared.set(0));
+    return next[0].displacement();
+  }
+
+  public long byteOffset(long offset) {
+    return view.byteAt(view.positionOf(offset));
+  }
+
+  public long offset() {
+    return individual.get() / view.unit();
+  }
+
+  public long sharedOffset() {
+    members.progress();
+    return shared.getAndAdd(0) / view.unit();
+  }
+
+  public void seek(long offset, int whence) {
+    individual.set(target(offset, whence, individual.get()));
+  }
+
+  /** Collective. */
+  public void seekShared(long offset, int whence) {
+    members.checkSame(offset, "offset");
+    members.checkSame(whence, "whence");
+    members.onFirst(() -> shared.set(target(offset, whence, shared.getAndAdd(0))));
+  }
+
+  /** Reads or writes without the other ranks. Pointers advance by what was asked for. */
+  public Transferred access(Access access) {
+    members.progress();
+    Convertor data = bind(access);
+    long position =
+        switch (access.positioning()) {
+          case EXPLICIT -> view.positionOf(access.offset());
+          case INDIVIDUAL -> individual.getAndAdd(data.size());
+          case SHARED, ORDERED -> shared.getAndAdd(data.size());
+        };
+    return move(access, position, data);
+  }
+
+  /** Collective: reads or writes after every rank's earlier accesses, and before its later ones. */
+  public Transferred accessTogether(Access access) {
+    try {
+      if (access.positioning() == Positioning.ORDERED) {
+        return accessInOrder(access);
+      }
+      members.barrier();
+      return access(access);
+    } finally {
+      members.barrier();
+    }
+  }
+
+  private Transferred accessInOrder(Access access) {
+    Convertor data;
+    try {
+      data = bind(access);
+    } catch (RuntimeException e) {
+      claimInOrder(0); // the others go on without this rank
+      throw e;
+    }
+    return move(access, claimInOrder(data.size()), data);
+  }
+
+  private long claimInOrder(long bytes) {
+    long[] lengths = members.allGather(bytes);
+    long start = members.isFirst() ? shared.getAndAdd(Arrays.stream(lengths).sum()) : 0;
+    return members.allGather(start)[0] + Arrays.stream(lengths, 0, members.rank()).sum();
+  }
+
+  private Convertor bind(Access access) {
+    boolean reading = access.direction() == Direction.READ;
+    Convertor data =
+        access.type().get().bind(new Convertor(), access.buffer(), 0, access.count(), reading);
+    mode.checkAllows(access.direction());
+    if (!reading && data.size() > 0 && view.isEmpty()) {
+      throw ErrorClass.IO.error("cannot write through a view whose filetype is empty");
+    }
+    return data;
+  }
+
+  private Transferred move(Access access, long position, Convertor data) {
+    View through = view;
+    if (data.size() == 0 || through.isEmpty()) {
+      return new Transferred(0);
+    }
+    Direction direction = access.direction();
+    long first = through.byteAt(position);
+    long last = through.byteAt(position + data.size() - 1);
+    FileLock lock = atomic ? RangeLock.acquire(members.engine(), storage, first, last, direction) : null;
+    Mover idle = idleMovers.pollFirst();
+    Mover mover = idle == null ? new Mover(storage) : idle;
+    try {
+      return new Transferred(
+          mover.move(direction, through, position, data, access.type().get().signature()));
+    } finally {
+      idleMovers.addFirst(mover);
+      if (lock != null) {
+        storage.unlock(lock);
+      }
+    }
+  }
+
+  private long resolve(long displacement) {
+    if (displacement != DISPLACEMENT_CURRENT) {
+      return displacement;
+    }
+    if (!mode.has(AccessMode.SEQUENTIAL)) {
+      throw ErrorClass.DISP.error("DISPLACEMENT_CURRENT needs a file opened with MODE_SEQUENTIAL");
+    }
+    return view.byteAt(shared.getAndAdd(0));
+  }
+
+  private long target(long offset, int whence, long position) {
+    long base =
+        switch (whence) {
+          case SEEK_SET -> 0;
+          case SEEK_CUR -> position / view.unit();
+          case SEEK_END -> view.endOffset(storage.size());
+          default ->
+              throw ErrorClass.ARG.error(whence + " is not SEEK_SET, SEEK_CUR or SEEK_END");
+        };
+    return view.positionOf(base + offset);
+  }
+}

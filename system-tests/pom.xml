@@ -70,6 +70,7 @@
         <configuration>
           <systemPropertyVariables>
             <jbtl.repository>${settings.localRepository}</jbtl.repository>
+            <jbtl.maven>${maven.home}</jbtl.maven>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -11,6 +11,11 @@
   <artifactId>mpi</artifactId>
   <description>Package mpi, compatible with Open MPI's Java bindings, and the message layer under it</description>
 
+  <properties>
+    <!-- One test holds two arrays of 2.4 GB. -->
+    <test.jvm.flags>-XX:+UseSerialGC -Xmx8g</test.jvm.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jbtl</groupId>

@@ -356,5 +356,14 @@ abstract class Constants {
   /** A peer has been lost. */
   public static final int ERR_PROC_ABORTED = 74;
 
+  /** An access lies outside the window. */
+  public static final int ERR_RMA_RANGE = 68;
+
+  /** Memory cannot be attached. */
+  public static final int ERR_RMA_ATTACH = 69;
+
+  /** The window is of the wrong kind. */
+  public static final int ERR_RMA_FLAVOR = 70;
+
   Constants() {}
 }

@@ -31,6 +31,6 @@ final class ErrorPolicy {
   /** Ends the job if the handler is fatal; otherwise does nothing, as the standard has it. */
   void call(int errorCode) {
     MpiError error = ErrorClass.of(errorCode).error("the program raised error " + errorCode);
-    MPIException unused = raise(error);
+    var _ = raise(error);
   }
 }

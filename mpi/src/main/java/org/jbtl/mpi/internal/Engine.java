@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Endpoint;
@@ -165,6 +167,24 @@ public final class Engine implements AutoCloseable {
     for (int work = 1; !advanced(operation); work = progress()) {
       idler.idle(work);
     }
+  }
+
+  /** Waits until {@code done} is true; it is not asked again after that. */
+  public void awaitUntil(BooleanSupplier done, Supplier<String> description) {
+    await(
+        new Operation() {
+          @Override
+          protected void advance() {
+            if (done.getAsBoolean()) {
+              finish();
+            }
+          }
+
+          @Override
+          public String describe() {
+            return description.get();
+          }
+        });
   }
 
   /** Prints the counters if they were asked for, and closes the transports. */

@@ -56,6 +56,9 @@ public enum ErrorClass {
   UNSUPPORTED_DATAREP(51),
   UNSUPPORTED_OPERATION(52),
   WIN(53),
+  RMA_RANGE(68),
+  RMA_ATTACH(69),
+  RMA_FLAVOR(70),
   PROC_ABORTED(74);
 
   private final int code;

@@ -132,20 +132,7 @@ public final class Channel {
   public Arrival awaitMessage(int source, int tag, boolean take) {
     Arrival arrival = probe(source, tag, take);
     while (arrival == null) {
-      engine.await(
-          new Operation() {
-            @Override
-            protected void advance() {
-              if (probe(source, tag, false) != null) {
-                finish();
-              }
-            }
-
-            @Override
-            public String describe() {
-              return Channel.this.describe("a probe of", source, tag);
-            }
-          });
+      engine.awaitUntil(() -> probe(source, tag, false) != null, () -> describe("a probe of", source, tag));
       arrival = probe(source, tag, take);
     }
     return arrival;

@@ -1,0 +1,162 @@
+package org.jbtl.mpi.internal.rma;
+
+import java.lang.foreign.Arena;
+import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.Engine;
+import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.datatype.TypeMap;
+import org.jbtl.mpi.internal.op.Reduction;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window's puts, gets and accumulates. Puts and gets return once started. An accumulate reads,
+ * combines and writes back under the target's lock before it returns, which makes accumulates atomic
+ * and keeps each origin's in order.
+ */
+public final class Accesses {
+  /** What a call names in the window: {@code count} items from a displacement of some rank. */
+  public record Range(int rank, long displacement, long count, TypeMap type) {}
+
+  private final Engine engine;
+  private final Epochs epochs;
+  private final WindowLocks locks;
+  private final boolean dynamic;
+
+  Accesses(Engine engine, Epochs epochs, WindowLocks locks, boolean dynamic) {
+    this.engine = engine;
+    this.epochs = epochs;
+    this.locks = locks;
+    this.dynamic = dynamic;
+  }
+
+  public Operation put(Convertor origin, Range range) {
+    Place place = locate(range, origin.size(), Long.MAX_VALUE);
+    return place == null ? Operation.COMPLETED : Movement.put(engine, packed(origin, Arena.ofAuto()), place);
+  }
+
+  public Operation get(Convertor origin, Range range) {
+    Place place = locate(range, -1, origin.size());
+    if (place == null) {
+      return Operation.COMPLETED;
+    }
+    return origin.isContiguous()
+        ? Movement.get(engine, origin.memory(), null, place)
+        : Movement.get(engine, Span.of(Arena.ofAuto().allocate(place.bytes())), origin, place);
+  }
+
+  /**
+   * Combines {@code origin} into the range, and gives {@code result} what was there before.
+   *
+   * @param origin null to only fetch
+   */
+  public void accumulate(@Nullable Convertor origin, @Nullable Convertor result, Range range, Reduction reduction) {
+    Place place = locate(range, origin == null ? -1 : origin.size(), result == null ? Long.MAX_VALUE : result.size());
+    if (place == null) {
+      return;
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      Span operand = origin == null ? null : packed(origin, arena);
+      update(place, result, arena, current -> {
+        if (operand != null) {
+          reduction.apply(operand, 0, current, 0, current, 0, place.bytes());
+        }
+        return operand != null;
+      });
+    }
+  }
+
+  /** Stores {@code origin} in one element if that equals {@code expected}, and fetches the old one. */
+  public void compareAndSwap(Convertor origin, Convertor expected, Convertor result, Range range) {
+    Place place = locate(range, origin.size(), result.size());
+    if (place == null) {
+      return;
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      Span replacement = copyOf(origin, arena);
+      Span wanted = copyOf(expected, arena);
+      update(place, result, arena, current -> {
+        boolean equal = current.segment().mismatch(wanted.segment()) < 0;
+        Span.copy(replacement, 0, current, 0, place.bytes());
+        return equal;
+      });
+    }
+  }
+
+  private interface Change {
+    /** Changes the target's bytes in place, and returns whether they are to be written back. */
+    boolean apply(Span current);
+  }
+
+  private void update(Place place, @Nullable Convertor result, Arena arena, Change change) {
+    Span current = Span.of(arena.allocate(place.bytes(), Long.BYTES));
+    Span before = result == null ? current : Span.of(arena.allocate(place.bytes()));
+    locks.lockAccumulate(place.target());
+    try {
+      engine.await(Movement.get(engine, current, null, place));
+      if (result != null) {
+        Span.copy(current, 0, before, 0, place.bytes());
+      }
+      if (change.apply(current)) {
+        engine.await(Movement.put(engine, current, place));
+      }
+    } finally {
+      locks.unlockAccumulate(place.target());
+    }
+    if (result != null) {
+      result.unpack(before, 0, place.bytes());
+    }
+  }
+
+  /**
+   * Checks a range, and returns null if nothing is to be moved.
+   *
+   * @param given the bytes that the origin brings, or -1 if it brings none
+   * @param room the bytes that the origin can take
+   */
+  private @Nullable Place locate(Range range, long given, long room) {
+    if (range.count < 0) {
+      throw ErrorClass.COUNT.error("the target count is negative: " + range.count);
+    }
+    if (range.rank == Operation.PROC_NULL) {
+      return null;
+    }
+    Target target = epochs.admit(range.rank);
+    TypeMap type = range.type;
+    long named = Math.multiplyExact(range.count, type.size());
+    long bytes = given < 0 ? named : given;
+    if (bytes > named || bytes > room) {
+      throw ErrorClass.TYPE.error(
+          "the access would move " + bytes + " bytes into " + Math.min(named, room) + ": the counts and types disagree");
+    }
+    if (range.displacement < 0) {
+      throw ErrorClass.DISP.error("the displacement is negative: " + range.displacement);
+    }
+    if (bytes == 0) {
+      return null;
+    }
+    long offset = range.displacement * target.displacementUnit;
+    Place place = dynamic ? Directory.find(engine, target, offset, type, bytes) : new Place(target, target.memory, offset, type, bytes);
+    long reach = (Math.ceilDiv(bytes, type.size()) - 1) * type.extent();
+    long low = type.trueLowerBound() + Math.min(0, reach);
+    long high = type.trueLowerBound() + type.trueExtent() + Math.max(0, reach);
+    if (place == null || place.offset() + low < 0 || place.offset() + high > place.key().length()) {
+      throw ErrorClass.RMA_RANGE.error(
+          "bytes " + (offset + low) + " to " + (offset + high) + " lie outside "
+              + (dynamic ? "the memory attached" : "the window of " + target.memory.length() + " bytes")
+              + " on rank " + range.rank);
+    }
+    return place;
+  }
+
+  private static Span packed(Convertor data, Arena arena) {
+    return data.isContiguous() ? data.memory() : copyOf(data, arena);
+  }
+
+  private static Span copyOf(Convertor data, Arena arena) {
+    Span copy = Span.of(arena.allocate(data.size(), Long.BYTES));
+    data.pack(copy, 0, data.size());
+    return copy;
+  }
+}

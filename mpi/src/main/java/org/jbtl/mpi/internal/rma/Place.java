@@ -1,0 +1,7 @@
+package org.jbtl.mpi.internal.rma;
+
+import org.jbtl.btl.RemoteKey;
+import org.jbtl.mpi.internal.datatype.TypeMap;
+
+/** Checked bytes in a target's memory: items of a type, from an offset in what a key opens. */
+record Place(Target target, RemoteKey key, long offset, TypeMap type, long bytes) {}

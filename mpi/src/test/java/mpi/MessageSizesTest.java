@@ -27,7 +27,8 @@ class MessageSizesTest {
             "btl_xpmem_free_list_max",
             "1",
             "btl_self_max_send_size",
-            "256"));
+            "256"),
+ Map.of("btl", "self,tcp", "btl_tcp_if_include", "lo"));
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.coll.Collectives;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Communicators;
+import org.jbtl.mpi.internal.op.Operator;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
@@ -88,7 +89,8 @@ public final class Window {
    */
   private void exchangeKeys(List<Target> targets, List<BtlModule> modules, @Nullable Span memory, long unit) {
     int keysOffset = Long.BYTES + targets.size();
-    byte[] mine = new byte[keysOffset + modules.size() * KEYS_BYTES];
+    long mostModules = Collectives.allReduce(communicator.team(), modules.size(), Operator.MAX);
+    byte[] mine = new byte[keysOffset + (int) mostModules * KEYS_BYTES];
     Span card = Span.of(mine).putLong(0, unit);
     for (Target target : targets) {
       card.putByte(Long.BYTES + target.rank, (byte) modules.indexOf(target.endpoint.module()));
@@ -99,9 +101,9 @@ public final class Window {
       open(modules.get(i), memory == null ? directory().table(i) : memory).writeTo(card, at);
       open(modules.get(i), control).writeTo(card, at + RemoteKey.BYTES);
     }
-    byte[][] cards = Collectives.allGather(communicator.team(), mine);
+    Span cards = Span.of(Collectives.allGather(communicator.team(), mine));
     for (Target target : targets) {
-      card.wrap(cards[target.rank]);
+      card.wrap(cards, (long) target.rank * mine.length, mine.length);
       int at = keysOffset + card.getByte(Long.BYTES + communicator.rank()) * KEYS_BYTES;
       target.displacementUnit = card.getLong(0);
       target.memory.readFrom(card, at);

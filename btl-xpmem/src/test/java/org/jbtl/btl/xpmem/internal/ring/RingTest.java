@@ -1,0 +1,100 @@
+package org.jbtl.btl.xpmem.internal.ring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.Random;
+import org.jbtl.mpool.internal.Raw;
+import org.junit.jupiter.api.Test;
+
+class RingTest {
+  private static final int CAPACITY = 1024;
+
+  private final MemorySegment memory = Arena.ofAuto().allocate(RingLayout.bytes(CAPACITY), 128);
+  private final RingWriter writer = new RingWriter(memory.address(), CAPACITY);
+  private final RingReader reader = new RingReader(memory.address(), CAPACITY);
+
+  private record Sent(int tag, int length, long word) {}
+
+  @Test
+  void behavesAsAQueueEvenWhenPayloadsLookLikeFutureHeaders() {
+    Random random = new Random(1);
+    ArrayDeque<Sent> model = new ArrayDeque<>();
+    int delivered = 0;
+    for (int step = 0; step < 200_000; step++) {
+      if (random.nextBoolean()) {
+        offer(random, model);
+        continue;
+      }
+      long header = reader.peek();
+      Sent expected = model.poll();
+      if (expected == null) {
+        assertThat(header).isEqualTo(RingReader.EMPTY);
+        continue;
+      }
+      long lastWord = expected.length < 8 ? expected.word : Raw.getLong(reader.payload() + (expected.length & -8) - 8);
+      assertThat(new Sent(RingLayout.tag(header), RingLayout.length(header), lastWord)).isEqualTo(expected);
+      reader.consume(header);
+      delivered++;
+    }
+    assertThat(delivered).isGreaterThan(50_000);
+  }
+
+  @Test
+  void aCorruptHeaderNeverLeadsOutsideTheRing() {
+    Random random = new Random(2);
+    long end = memory.address() + memory.byteSize();
+    int accepted = 0;
+    int refused = 0;
+    for (int round = 0; round < 5000; round++) {
+      for (long at = RingLayout.RECORDS; at < memory.byteSize(); at += 64) {
+        int length = random.nextInt(8) == 0 ? RingLayout.PADDING : random.nextInt(1 << random.nextInt(25));
+        memory.set(ValueLayout.JAVA_LONG, at, RingLayout.header(1 + random.nextInt(40) / 39, random.nextInt(256), length));
+      }
+      RingReader victim = new RingReader(memory.address(), CAPACITY);
+      long header = victim.peek();
+      for (; header >= 0; header = victim.peek(), accepted++) {
+        assertThat(victim.payload() + RingLayout.length(header)).isBetween(memory.address(), end);
+        assertThat(RingLayout.length(header)).isLessThanOrEqualTo(RingLayout.maxMessage(CAPACITY));
+        victim.consume(header);
+      }
+      refused += header == RingReader.CORRUPT ? 1 : 0;
+    }
+    assertThat(Math.min(accepted, refused)).isGreaterThan(1000);
+  }
+
+  @Test
+  void aReaderThatClaimsTooMuchDoesNotLeadTheWriterOutsideTheRing() {
+    Random random = new Random(3);
+    for (int i = 0; i < 10_000; i++) {
+      memory.set(ValueLayout.JAVA_LONG, RingLayout.CONSUMED, random.nextLong());
+      int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
+      long address = writer.claim(0, length);
+      if (address != RingWriter.FULL) {
+        assertThat(address + length).isBetween(memory.address(), memory.address() + memory.byteSize());
+        writer.publish();
+      }
+    }
+  }
+
+  private void offer(Random random, ArrayDeque<Sent> model) {
+    int tag = random.nextInt(256);
+    int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
+    long address = writer.claim(tag, length);
+    if (address == RingWriter.FULL) {
+      return;
+    }
+    int stamp = RingLayout.stamp(memory.get(ValueLayout.JAVA_LONG, RingLayout.RECORDS));
+    long forged = RingLayout.header(stamp + random.nextInt(3), 7, 8);
+    for (int at = 0; at + 8 <= length; at += 8) {
+      Raw.putLong(address + at, forged);
+    }
+    if (random.nextInt(10) > 0) { // or else the claim is abandoned
+      writer.publish();
+      model.add(new Sent(tag, length, forged));
+    }
+  }
+}

@@ -1,12 +1,12 @@
 package mpi;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jbtl.mpi.internal.ErrorClass;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * window keeps its memory alive until it is freed. Sizes and displacement units count elements of
  * the buffer's type.
  *
- * <p>A rank on the same host reaches memory from {@code MPI.new*Buffer} with no help from its owner.
- * In other cases an access may have to wait until the owner makes some MPI call.
+ * <p>A rank on the same host reaches memory from {@code MPI.new*Buffer} with no help from its
+ * owner. In other cases an access may have to wait until the owner makes some MPI call.
  */
 public final class Win extends WindowAccessCalls implements Freeable {
   /** No window. */
@@ -41,17 +41,20 @@ public final class Win extends WindowAccessCalls implements Freeable {
   private String name = "";
 
   /** Opens {@code size} elements of {@code base}. Every rank of {@code comm} calls it. */
-  public Win(@Nullable Buffer base, int size, int dispUnit, @Nullable Info info, Comm comm) throws MPIException {
+  public Win(@Nullable Buffer base, int size, int dispUnit, @Nullable Info info, Comm comm)
+      throws MPIException {
     this((Object) base, size, dispUnit, info, comm);
   }
 
   /** As {@link #Win(Buffer, int, int, Info, Comm)}, for any kind of buffer. */
-  public Win(@Nullable Object base, int size, int dispUnit, @Nullable Info info, Comm comm) throws MPIException {
+  public Win(@Nullable Object base, int size, int dispUnit, @Nullable Info info, Comm comm)
+      throws MPIException {
     open(comm, info, () -> describe(base, size, dispUnit, false));
   }
 
   /** Makes a window whose memory is {@code base} if that has {@code size} elements, or else new. */
-  public Win(int size, int dispUnit, @Nullable Info info, Comm comm, @Nullable Buffer base, int flavor)
+  public Win(
+      int size, int dispUnit, @Nullable Info info, Comm comm, @Nullable Buffer base, int flavor)
       throws MPIException {
     open(
         comm,
@@ -64,12 +67,16 @@ public final class Win extends WindowAccessCalls implements Freeable {
         });
   }
 
-  /** Makes a window with no memory, to which ranks {@link #attach} some. Displacements are bytes. */
+  /**
+   * Makes a window with no memory, to which ranks {@link #attach} some. Displacements are bytes.
+   */
   public Win(@Nullable Info info, Comm comm) throws MPIException {
     open(comm, info, () -> {});
   }
 
-  /** Opens {@code size} elements of {@code base} in a dynamic window; see {@link #getDisplacement}. */
+  /**
+   * Opens {@code size} elements of {@code base} in a dynamic window; see {@link #getDisplacement}.
+   */
   public void attach(Buffer base, int size) throws MPIException {
     attach((Object) base, size);
   }
@@ -261,9 +268,11 @@ public final class Win extends WindowAccessCalls implements Freeable {
     return this.<@Nullable Object>ask(
         _ ->
             switch (keyval) {
-              case MPI.WIN_SIZE -> (Object) (memory == null ? 0 : Math.clamp(memory.size(), 0, Integer.MAX_VALUE));
+              case MPI.WIN_SIZE ->
+                  (Object) (memory == null ? 0 : Math.clamp(memory.size(), 0, Integer.MAX_VALUE));
               case MPI.WIN_DISP_UNIT -> (Object) (int) unitBytes;
-              case MPI.WIN_BASE -> (Object) (memory != null && memory.isNative() ? memory.address() : 0L);
+              case MPI.WIN_BASE ->
+                  (Object) (memory != null && memory.isNative() ? memory.address() : 0L);
               default -> attributes.get(keyval);
             });
   }
@@ -312,8 +321,12 @@ public final class Win extends WindowAccessCalls implements Freeable {
     Span all = Span.of(base == null ? new byte[0] : base);
     if (bytes > all.size() || all.isReadOnly()) {
       throw ErrorClass.BUFFER.error(
-          "a window of " + size + " elements needs a writable buffer of at least that many; this one "
-              + (all.isReadOnly() ? "is read-only" : "has a capacity of " + all.size() / elementBytes(base)));
+          "a window of "
+              + size
+              + " elements needs a writable buffer of at least that many; this one "
+              + (all.isReadOnly()
+                  ? "is read-only"
+                  : "has a capacity of " + all.size() / elementBytes(base)));
     }
     return all.wrap(all, 0, bytes);
   }
@@ -325,7 +338,8 @@ public final class Win extends WindowAccessCalls implements Freeable {
       case CharBuffer _, ShortBuffer _, char[] _, short[] _ -> 2;
       case LongBuffer _, DoubleBuffer _, long[] _, double[] _ -> 8;
       case Buffer _, int[] _, float[] _ -> 4;
-      default -> throw ErrorClass.BUFFER.error("a " + base.getClass().getTypeName() + " is no buffer");
+      default ->
+          throw ErrorClass.BUFFER.error("a " + base.getClass().getTypeName() + " is no buffer");
     };
   }
 }

@@ -20,7 +20,10 @@ class AllocationTest {
           Comm world = MPI.COMM_WORLD;
           int peer = 1 - world.getRank();
           for (int size : new int[] {8, 10_000, 100_000}) {
-            for (Object buffer : new Object[] {new byte[size], ByteBuffer.allocateDirect(size), MPI.newByteBuffer(size)}) {
+            for (Object buffer :
+                new Object[] {
+                  new byte[size], ByteBuffer.allocateDirect(size), MPI.newByteBuffer(size)
+                }) {
               assertSettlesAt(
                   STATUS_BYTES,
                   () -> {
@@ -47,7 +50,9 @@ class AllocationTest {
         });
   }
 
-  /** Repeats batches until one, on both ranks, is within the budget; pools fill in the first few. */
+  /**
+   * Repeats batches until one, on both ranks, is within the budget; pools fill in the first few.
+   */
   private static void assertSettlesAt(int bytesPerRound, MpiJob.Program round) throws Exception {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long[] bytes = {Long.MAX_VALUE};

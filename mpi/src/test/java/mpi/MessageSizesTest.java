@@ -28,7 +28,7 @@ class MessageSizesTest {
             "1",
             "btl_self_max_send_size",
             "256"),
- Map.of("btl", "self,tcp", "btl_tcp_if_include", "lo"));
+        Map.of("btl", "self,tcp", "btl_tcp_if_include", "lo"));
   }
 
   @ParameterizedTest

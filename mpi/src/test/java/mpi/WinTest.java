@@ -46,7 +46,8 @@ class WinTest {
             win.put(mine, 1, MPI.INT, MPI.PROC_NULL, 0, 1, MPI.INT);
             win.fence(0);
             int base = previous() * count;
-            assertThat(new int[] {memory.get(0), memory.get(3), memory.get(4), memory.get(count - 1)})
+            assertThat(
+                    new int[] {memory.get(0), memory.get(3), memory.get(4), memory.get(count - 1)})
                 .containsExactly(0, base + 2, 0, base + count - 101);
             int[] back = new int[count];
             IntBuffer spread = MPI.newIntBuffer(100);
@@ -83,7 +84,13 @@ class WinTest {
             long seen = -1;
             for (old.put(0, 0); old.get(0) != seen; win.flush(0)) {
               seen = old.get(0);
-              win.compareAndSwap(LongBuffer.wrap(new long[] {seen + 1}), LongBuffer.wrap(new long[] {seen}), old, MPI.LONG, 0, 3);
+              win.compareAndSwap(
+                  LongBuffer.wrap(new long[] {seen + 1}),
+                  LongBuffer.wrap(new long[] {seen}),
+                  old,
+                  MPI.LONG,
+                  0,
+                  3);
             }
           }
           win.flushAll();
@@ -100,7 +107,18 @@ class WinTest {
           assertThat(tickets[0]).isEqualTo(total * (total - 1) / 2);
           long[] all = new long[5];
           win.lock(MPI.LOCK_SHARED, 0, MPI.MODE_NOCHECK);
-          win.getAccumulate(null, 0, MPI.DATATYPE_NULL, LongBuffer.wrap(all), 5, MPI.LONG, 0, 0, 5, MPI.LONG, MPI.NO_OP);
+          win.getAccumulate(
+              null,
+              0,
+              MPI.DATATYPE_NULL,
+              LongBuffer.wrap(all),
+              5,
+              MPI.LONG,
+              0,
+              0,
+              5,
+              MPI.LONG,
+              MPI.NO_OP);
           win.sync();
           win.unlock(0);
           assertThat(all).containsOnly(total);
@@ -118,8 +136,29 @@ class WinTest {
           DoubleBuffer old = MPI.newDoubleBuffer(1);
           win.lock(MPI.LOCK_SHARED, next(), 0);
           win.accumulate(new double[] {3}, 1, MPI.DOUBLE, next(), 0, 1, MPI.DOUBLE, MPI.REPLACE);
-          win.rAccumulate(DoubleBuffer.wrap(new double[] {5}), 1, MPI.DOUBLE, next(), 0, 1, MPI.DOUBLE, MPI.PROD).waitFor();
-          win.rGetAccumulate(DoubleBuffer.wrap(new double[] {7}), 1, MPI.DOUBLE, old, 1, MPI.DOUBLE, next(), 0, 1, MPI.DOUBLE, MPI.MIN).waitFor();
+          win.rAccumulate(
+                  DoubleBuffer.wrap(new double[] {5}),
+                  1,
+                  MPI.DOUBLE,
+                  next(),
+                  0,
+                  1,
+                  MPI.DOUBLE,
+                  MPI.PROD)
+              .waitFor();
+          win.rGetAccumulate(
+                  DoubleBuffer.wrap(new double[] {7}),
+                  1,
+                  MPI.DOUBLE,
+                  old,
+                  1,
+                  MPI.DOUBLE,
+                  next(),
+                  0,
+                  1,
+                  MPI.DOUBLE,
+                  MPI.MIN)
+              .waitFor();
           win.unlock(next());
           win.free();
           assertThat(old.get(0)).isEqualTo(15);
@@ -137,7 +176,8 @@ class WinTest {
           for (int round = 0; round < 2; round++) {
             win.start(win.getGroup().incl(new int[] {next()}), 0);
             win.post(win.getGroup().incl(new int[] {previous()}), 0);
-            raises(MPI.ERR_RMA_SYNC, () -> win.put(new int[1], 1, MPI.INT, previous(), 0, 1, MPI.INT));
+            raises(
+                MPI.ERR_RMA_SYNC, () -> win.put(new int[1], 1, MPI.INT, previous(), 0, 1, MPI.INT));
             win.put(new int[] {10 * round + next()}, 1, MPI.INT, next(), 0, 1, MPI.INT);
             win.complete();
             if (round == 0) {
@@ -167,14 +207,16 @@ class WinTest {
           win.fence(0);
           win.put(new byte[] {6}, 1, MPI.BYTE, next(), 9, 1, MPI.BYTE);
           win.accumulate(new int[] {8}, 1, MPI.INT, next(), at + 12, 1, MPI.INT, MPI.SUM);
-          raises(MPI.ERR_RMA_RANGE, () -> win.put(new byte[2], 2, MPI.BYTE, next(), 9, 2, MPI.BYTE));
+          raises(
+              MPI.ERR_RMA_RANGE, () -> win.put(new byte[2], 2, MPI.BYTE, next(), 9, 2, MPI.BYTE));
           win.fence(0);
           assertThat(first.get(9)).isEqualTo((byte) 6);
           assertThat(second).containsExactly(0, 0, 0, 8);
           win.detach(first);
           raises(MPI.ERR_BASE, () -> win.detach(first));
           win.fence(0);
-          raises(MPI.ERR_RMA_RANGE, () -> win.get(new byte[1], 1, MPI.BYTE, next(), 0, 1, MPI.BYTE));
+          raises(
+              MPI.ERR_RMA_RANGE, () -> win.get(new byte[1], 1, MPI.BYTE, next(), 0, 1, MPI.BYTE));
           win.free();
         });
   }
@@ -218,7 +260,8 @@ class WinTest {
     MpiJob.run(
         1,
         () -> {
-          Win win = new Win(6, 2, MPI.INFO_NULL, MPI.COMM_WORLD, MPI.newIntBuffer(0), Win.FLAVOR_PRIVATE);
+          Win win =
+              new Win(6, 2, MPI.INFO_NULL, MPI.COMM_WORLD, MPI.newIntBuffer(0), Win.FLAVOR_PRIVATE);
           assertThat(win.getAttr(MPI.WIN_SIZE)).isEqualTo(24);
           assertThat(win.getAttr(MPI.WIN_DISP_UNIT)).isEqualTo(8);
           assertThat((Long) win.getAttr(MPI.WIN_BASE)).isPositive();

@@ -44,7 +44,8 @@ public final class BtlPingPong {
     }
     if (btl.rank() == 0) {
       double nanos = (System.nanoTime() - start) / (2.0 * rounds);
-      System.out.printf(Locale.ROOT, "%d hops over %s, %.0f ns each%n", heard, peer.module().name(), nanos);
+      System.out.printf(
+          Locale.ROOT, "%d hops over %s, %.0f ns each%n", heard, peer.module().name(), nanos);
     }
   }
 

@@ -13,8 +13,14 @@ public final class Hello {
     int[] sum = {rank};
     MPI.COMM_WORLD.allReduce(sum, 1, MPI.INT, MPI.SUM);
     System.out.println(
-        "Hello from rank " + rank + " of " + MPI.COMM_WORLD.getSize() + " on " + MPI.getProcessorName()
-            + "; the ranks add up to " + sum[0]);
+        "Hello from rank "
+            + rank
+            + " of "
+            + MPI.COMM_WORLD.getSize()
+            + " on "
+            + MPI.getProcessorName()
+            + "; the ranks add up to "
+            + sum[0]);
     MPI.Finalize();
   }
 }

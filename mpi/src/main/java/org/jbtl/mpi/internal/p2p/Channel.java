@@ -6,7 +6,6 @@ import static org.jbtl.mpi.internal.Operation.ANY_TAG;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.MpiError;
-import org.jbtl.mpi.internal.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,7 +131,8 @@ public final class Channel {
   public Arrival awaitMessage(int source, int tag, boolean take) {
     Arrival arrival = probe(source, tag, take);
     while (arrival == null) {
-      engine.awaitUntil(() -> probe(source, tag, false) != null, () -> describe("a probe of", source, tag));
+      engine.awaitUntil(
+          () -> probe(source, tag, false) != null, () -> describe("a probe of", source, tag));
       arrival = probe(source, tag, take);
     }
     return arrival;

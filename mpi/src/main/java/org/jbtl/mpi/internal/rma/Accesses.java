@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A window's puts, gets and accumulates. Puts and gets return once started. An accumulate reads,
- * combines and writes back under the target's lock before it returns, which makes accumulates atomic
- * and keeps each origin's in order.
+ * combines and writes back under the target's lock before it returns, which makes accumulates
+ * atomic and keeps each origin's in order.
  */
 public final class Accesses {
   /** What a call names in the window: {@code count} items from a displacement of some rank. */
@@ -33,7 +33,9 @@ public final class Accesses {
 
   public Operation put(Convertor origin, Range range) {
     Place place = locate(range, origin.size(), Long.MAX_VALUE);
-    return place == null ? Operation.COMPLETED : Movement.put(engine, packed(origin, Arena.ofAuto()), place);
+    return place == null
+        ? Operation.COMPLETED
+        : Movement.put(engine, packed(origin, Arena.ofAuto()), place);
   }
 
   public Operation get(Convertor origin, Range range) {
@@ -51,23 +53,34 @@ public final class Accesses {
    *
    * @param origin null to only fetch
    */
-  public void accumulate(@Nullable Convertor origin, @Nullable Convertor result, Range range, Reduction reduction) {
-    Place place = locate(range, origin == null ? -1 : origin.size(), result == null ? Long.MAX_VALUE : result.size());
+  public void accumulate(
+      @Nullable Convertor origin, @Nullable Convertor result, Range range, Reduction reduction) {
+    Place place =
+        locate(
+            range,
+            origin == null ? -1 : origin.size(),
+            result == null ? Long.MAX_VALUE : result.size());
     if (place == null) {
       return;
     }
     try (Arena arena = Arena.ofConfined()) {
       Span operand = origin == null ? null : packed(origin, arena);
-      update(place, result, arena, current -> {
-        if (operand != null) {
-          reduction.apply(operand, 0, current, 0, current, 0, place.bytes());
-        }
-        return operand != null;
-      });
+      update(
+          place,
+          result,
+          arena,
+          current -> {
+            if (operand != null) {
+              reduction.apply(operand, 0, current, 0, current, 0, place.bytes());
+            }
+            return operand != null;
+          });
     }
   }
 
-  /** Stores {@code origin} in one element if that equals {@code expected}, and fetches the old one. */
+  /**
+   * Stores {@code origin} in one element if that equals {@code expected}, and fetches the old one.
+   */
   public void compareAndSwap(Convertor origin, Convertor expected, Convertor result, Range range) {
     Place place = locate(range, origin.size(), result.size());
     if (place == null) {
@@ -76,11 +89,15 @@ public final class Accesses {
     try (Arena arena = Arena.ofConfined()) {
       Span replacement = copyOf(origin, arena);
       Span wanted = copyOf(expected, arena);
-      update(place, result, arena, current -> {
-        boolean equal = current.segment().mismatch(wanted.segment()) < 0;
-        Span.copy(replacement, 0, current, 0, place.bytes());
-        return equal;
-      });
+      update(
+          place,
+          result,
+          arena,
+          current -> {
+            boolean equal = current.segment().mismatch(wanted.segment()) < 0;
+            Span.copy(replacement, 0, current, 0, place.bytes());
+            return equal;
+          });
     }
   }
 
@@ -128,7 +145,11 @@ public final class Accesses {
     long bytes = given < 0 ? named : given;
     if (bytes > named || bytes > room) {
       throw ErrorClass.TYPE.error(
-          "the access would move " + bytes + " bytes into " + Math.min(named, room) + ": the counts and types disagree");
+          "the access would move "
+              + bytes
+              + " bytes into "
+              + Math.min(named, room)
+              + ": the counts and types disagree");
     }
     if (range.displacement < 0) {
       throw ErrorClass.DISP.error("the displacement is negative: " + range.displacement);
@@ -137,15 +158,25 @@ public final class Accesses {
       return null;
     }
     long offset = range.displacement * target.displacementUnit;
-    Place place = dynamic ? Directory.find(engine, target, offset, type, bytes) : new Place(target, target.memory, offset, type, bytes);
+    Place place =
+        dynamic
+            ? Directory.find(engine, target, offset, type, bytes)
+            : new Place(target, target.memory, offset, type, bytes);
     long reach = (Math.ceilDiv(bytes, type.size()) - 1) * type.extent();
     long low = type.trueLowerBound() + Math.min(0, reach);
     long high = type.trueLowerBound() + type.trueExtent() + Math.max(0, reach);
     if (place == null || place.offset() + low < 0 || place.offset() + high > place.key().length()) {
       throw ErrorClass.RMA_RANGE.error(
-          "bytes " + (offset + low) + " to " + (offset + high) + " lie outside "
-              + (dynamic ? "the memory attached" : "the window of " + target.memory.length() + " bytes")
-              + " on rank " + range.rank);
+          "bytes "
+              + (offset + low)
+              + " to "
+              + (offset + high)
+              + " lie outside "
+              + (dynamic
+                  ? "the memory attached"
+                  : "the window of " + target.memory.length() + " bytes")
+              + " on rank "
+              + range.rank);
     }
     return place;
   }

@@ -60,7 +60,8 @@ final class Directory {
       row++;
     }
     if (row == MOST_REGIONS) {
-      throw ErrorClass.RMA_ATTACH.error("a window has at most " + MOST_REGIONS + " attached regions");
+      throw ErrorClass.RMA_ATTACH.error(
+          "a window has at most " + MOST_REGIONS + " attached regions");
     }
     long displacement = 0;
     int index = 0;
@@ -101,7 +102,8 @@ final class Directory {
   }
 
   /** Asks a target which of its regions holds {@code displacement}, and returns the place in it. */
-  static @Nullable Place find(Engine engine, Target target, long displacement, TypeMap type, long bytes) {
+  static @Nullable Place find(
+      Engine engine, Target target, long displacement, TypeMap type, long bytes) {
     try (Arena arena = Arena.ofConfined()) {
       Span table = Span.of(arena.allocate(rowOffset(MOST_REGIONS)));
       read(engine, target, table, Long.BYTES);
@@ -120,7 +122,9 @@ final class Directory {
   }
 
   private static void read(Engine engine, Target target, Span table, long bytes) {
-    engine.await(Movement.get(engine, table, null, new Place(target, target.memory, 0, TypeMap.BYTES, bytes)));
+    engine.await(
+        Movement.get(
+            engine, table, null, new Place(target, target.memory, 0, TypeMap.BYTES, bytes)));
   }
 
   @SuppressWarnings("ReferenceEquality") // the same array, not an equal one

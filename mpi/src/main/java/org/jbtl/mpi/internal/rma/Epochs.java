@@ -17,7 +17,9 @@ import org.jbtl.mpi.internal.p2p.SendMode;
 import org.jbtl.mpi.internal.rma.Target.Hold;
 import org.jspecify.annotations.Nullable;
 
-/** A window's synchronisation: which targets may be accessed now, and when accesses are complete. */
+/**
+ * A window's synchronisation: which targets may be accessed now, and when accesses are complete.
+ */
 public final class Epochs {
   private static final int NO_CHECK = 1;
   private static final int NO_PRECEDE = 2;
@@ -117,7 +119,9 @@ public final class Epochs {
   public void lock(int rank, boolean exclusive, int assertion) {
     checkAssertion(assertion, NO_CHECK);
     Target target = target(rank);
-    require(started == null && target.hold == Hold.NONE, "an access epoch on rank " + rank + " is already open");
+    require(
+        started == null && target.hold == Hold.NONE,
+        "an access epoch on rank " + rank + " is already open");
     acquire(target, exclusive, assertion);
   }
 
@@ -165,7 +169,8 @@ public final class Epochs {
   Target admit(int rank) {
     Target target = target(rank);
     if (target.hold == Hold.NONE && !fenced) {
-      throw ErrorClass.RMA_SYNC.error("rank " + rank + " is accessed outside an epoch: call fence, start or lock first");
+      throw ErrorClass.RMA_SYNC.error(
+          "rank " + rank + " is accessed outside an epoch: call fence, start or lock first");
     }
     awaitPermit(target);
     return target;
@@ -207,7 +212,8 @@ public final class Epochs {
     MpiError first = null;
     for (Target target : some) {
       if (target.unfinished > 0) {
-        engine.awaitUntil(() -> target.unfinished == 0, () -> "one-sided accesses to " + target.endpoint);
+        engine.awaitUntil(
+            () -> target.unfinished == 0, () -> "one-sided accesses to " + target.endpoint);
       }
       first = first == null ? target.failure : first;
       target.failure = null;
@@ -230,7 +236,8 @@ public final class Epochs {
   }
 
   private void tell(Target to, int tag) {
-    engine.await(PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, to.rank, tag));
+    engine.await(
+        PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, to.rank, tag));
   }
 
   private Target target(int rank) {
@@ -253,7 +260,9 @@ public final class Epochs {
   }
 
   private void checkClosed(String action) {
-    require(holds == 0 && started == null && exposure == null, action + " while a lock, start or post is still open");
+    require(
+        holds == 0 && started == null && exposure == null,
+        action + " while a lock, start or post is still open");
   }
 
   private static boolean isLocked(Target target) {

@@ -106,7 +106,10 @@ final class Movement extends Operation implements Completion, Layout.RunVisitor 
 
   private Movement moveRuns() {
     try {
-      place.type().layout().forEachRun(place.offset(), place.type().extent(), 0, place.bytes(), this);
+      place
+          .type()
+          .layout()
+          .forEachRun(place.offset(), place.type().extent(), 0, place.bytes(), this);
     } finally {
       onComplete(null);
     }

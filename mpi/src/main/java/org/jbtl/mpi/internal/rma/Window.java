@@ -84,10 +84,11 @@ public final class Window {
   }
 
   /**
-   * Each rank's card: its displacement unit (8); for each rank, which of the modules reaches it (1);
-   * and for each module, the keys to the memory and to the locks.
+   * Each rank's card: its displacement unit (8); for each rank, which of the modules reaches it
+   * (1); and for each module, the keys to the memory and to the locks.
    */
-  private void exchangeKeys(List<Target> targets, List<BtlModule> modules, @Nullable Span memory, long unit) {
+  private void exchangeKeys(
+      List<Target> targets, List<BtlModule> modules, @Nullable Span memory, long unit) {
     int keysOffset = Long.BYTES + targets.size();
     long mostModules = Collectives.allReduce(communicator.team(), modules.size(), Operator.MAX);
     byte[] mine = new byte[keysOffset + (int) mostModules * KEYS_BYTES];

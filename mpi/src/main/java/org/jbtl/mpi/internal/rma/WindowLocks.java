@@ -78,7 +78,8 @@ final class WindowLocks {
       throw loss; // the holder may be the one that is gone
     }
     long end = System.nanoTime() + nanos;
-    engine.awaitUntil(() -> System.nanoTime() - end > 0, () -> "a window's lock on " + target.endpoint);
+    engine.awaitUntil(
+        () -> System.nanoTime() - end > 0, () -> "a window's lock on " + target.endpoint);
     return Math.min(2 * nanos, LONGEST_BACKOFF_NANOS);
   }
 

@@ -22,7 +22,9 @@ class MatchingTest {
     }
 
     boolean fits(Item message) {
-      return context == message.context && (source < 0 || source == message.source) && (tag < 0 || tag == message.tag);
+      return context == message.context
+          && (source < 0 || source == message.source)
+          && (tag < 0 || tag == message.tag);
     }
   }
 
@@ -41,7 +43,8 @@ class MatchingTest {
           queue.remove(model.remove(random.nextInt(model.size())).entry);
         } else {
           Item message = new Item(random, false, tags);
-          Item expected = model.stream().filter(receive -> receive.fits(message)).findFirst().orElse(null);
+          Item expected =
+              model.stream().filter(receive -> receive.fits(message)).findFirst().orElse(null);
           assertThat(queue.take(message.context, message.source, message.tag)).isSameAs(expected);
           model.remove(expected);
         }

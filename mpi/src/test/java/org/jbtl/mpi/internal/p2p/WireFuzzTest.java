@@ -59,10 +59,17 @@ class WireFuzzTest {
       int[] words = new int[125];
       for (int w = 0; w < words.length; w++) {
         boolean highHalf = w % 2 == 1 && w != 3 && w != 7;
-        words[w] = random.nextInt(30) == 0 ? random.nextInt() : highHalf || random.nextBoolean() ? 0 : random.nextInt(w < 4 ? 3 : 99) - random.nextInt(2);
+        words[w] =
+            random.nextInt(30) == 0
+                ? random.nextInt()
+                : highHalf || random.nextBoolean()
+                    ? 0
+                    : random.nextInt(w < 4 ? 3 : 99) - random.nextInt(2);
       }
       Span message = Span.of(words);
-      self.sendInline(random.nextInt(Wire.SIGNAL + 1), message.wrap(message, 0, LENGTHS[random.nextInt(LENGTHS.length)]));
+      self.sendInline(
+          random.nextInt(Wire.SIGNAL + 1),
+          message.wrap(message, 0, LENGTHS[random.nextInt(LENGTHS.length)]));
       for (int poll = 0; poll < 5; poll++) {
         engine.progress();
       }

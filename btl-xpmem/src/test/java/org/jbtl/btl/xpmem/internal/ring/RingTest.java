@@ -35,8 +35,12 @@ class RingTest {
         assertThat(header).isEqualTo(RingReader.EMPTY);
         continue;
       }
-      long lastWord = expected.length < 8 ? expected.word : Raw.getLong(reader.payload() + (expected.length & -8) - 8);
-      assertThat(new Sent(RingLayout.tag(header), RingLayout.length(header), lastWord)).isEqualTo(expected);
+      long lastWord =
+          expected.length < 8
+              ? expected.word
+              : Raw.getLong(reader.payload() + (expected.length & -8) - 8);
+      assertThat(new Sent(RingLayout.tag(header), RingLayout.length(header), lastWord))
+          .isEqualTo(expected);
       reader.consume(header);
       delivered++;
     }
@@ -51,8 +55,12 @@ class RingTest {
     int refused = 0;
     for (int round = 0; round < 5000; round++) {
       for (long at = RingLayout.RECORDS; at < memory.byteSize(); at += 64) {
-        int length = random.nextInt(8) == 0 ? RingLayout.PADDING : random.nextInt(1 << random.nextInt(25));
-        memory.set(ValueLayout.JAVA_LONG, at, RingLayout.header(1 + random.nextInt(40) / 39, random.nextInt(256), length));
+        int length =
+            random.nextInt(8) == 0 ? RingLayout.PADDING : random.nextInt(1 << random.nextInt(25));
+        memory.set(
+            ValueLayout.JAVA_LONG,
+            at,
+            RingLayout.header(1 + random.nextInt(40) / 39, random.nextInt(256), length));
       }
       RingReader victim = new RingReader(memory.address(), CAPACITY);
       long header = victim.peek();
@@ -74,7 +82,8 @@ class RingTest {
       int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
       long address = writer.claim(0, length);
       if (address != RingWriter.FULL) {
-        assertThat(address + length).isBetween(memory.address(), memory.address() + memory.byteSize());
+        assertThat(address + length)
+            .isBetween(memory.address(), memory.address() + memory.byteSize());
         writer.publish();
       }
     }

@@ -1,0 +1,160 @@
+package mpi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds every collective against a sequential model, with each algorithm on 1 to 8 ranks. */
+class CollectivePropertyTest {
+  private static final int RANKS = 8;
+
+  /** Nonblocking calls overlap in groups of up to this many, with blocking ones among them. */
+  private static final int IN_FLIGHT = 6;
+
+  private interface Model {
+    void call(Trial trial) throws Exception;
+  }
+
+  private static List<Model> models(boolean inter) {
+    List<Model> models =
+        new ArrayList<>(
+            List.of(
+                MovementModels::barrier,
+                MovementModels::bcast,
+                MovementModels::gather,
+                MovementModels::gatherv,
+                MovementModels::scatter,
+                MovementModels::scatterv,
+                MovementModels::allGather,
+                MovementModels::allGatherv,
+                MovementModels::allToAll,
+                MovementModels::allToAllv,
+                MovementModels::allToAllw,
+                t -> new ReductionModels(t).reduce(),
+                t -> new ReductionModels(t).allReduce(),
+                t -> new ReductionModels(t).reduceScatter(),
+                t -> new ReductionModels(t).reduceScatterBlock()));
+    if (!inter) {
+      models.add(t -> new ReductionModels(t).scan());
+      models.add(t -> new ReductionModels(t).exScan());
+    }
+    return models;
+  }
+
+  @Test
+  void shortDataAmongFewRanksInEveryForm() {
+    MpiJob.run(
+        RANKS,
+        Map.of("coll_star", "always"),
+        () -> {
+          everySize(12, 9);
+          check(MPI.COMM_SELF, models(false), 60, 3);
+          neighborhoods(40);
+          everyMethodWasCalledBySomeRank();
+        });
+  }
+
+  @Test
+  void shortDataInLogarithmicRounds() {
+    MpiJob.run(
+        RANKS, Map.of("coll_star", "never", "coll_direct_ranks", "1"), () -> everySize(12, 9));
+  }
+
+  @Test
+  void longDataInPiecesAndRings() {
+    Map<String, String> parameters =
+        Map.of("coll_long_threshold", "1", "coll_short_limit", "0", "coll_direct_ranks", "3");
+    MpiJob.run(RANKS, parameters, () -> everySize(12, 150));
+  }
+
+  @Test
+  void dataBeyondTheEagerLimitWithDefaultThresholds() {
+    MpiJob.run(
+        3,
+        () -> {
+          check(MPI.COMM_WORLD, models(false), 3, 40_000);
+          Intracomm part = MPI.COMM_WORLD.split(MPI.COMM_WORLD.getRank() / 2, 0);
+          check(part, models(false), 3, 40_000);
+          check(bridge(part, 2), models(true), 1, 20_000);
+        });
+  }
+
+  /** Splits the world in two at every place, in falling rank order, and joins the parts again. */
+  private static void everySize(int rounds, int longest) throws Exception {
+    int me = MPI.COMM_WORLD.getRank();
+    check(MPI.COMM_WORLD, models(false), rounds, longest);
+    for (int cut = 1; cut <= RANKS / 2; cut++) {
+      Intracomm part = MPI.COMM_WORLD.split(me < cut ? 0 : 1, me == 0 || me == cut ? -RANKS : -me);
+      check(part, models(false), rounds, longest);
+      check(bridge(part, cut), models(true), rounds / 3, longest);
+    }
+  }
+
+  private static Intercomm bridge(Intracomm part, int cut) throws MPIException {
+    return MPI.COMM_WORLD.createIntercomm(part, 0, MPI.COMM_WORLD.getRank() < cut ? cut : 0, 0);
+  }
+
+  private static void neighborhoods(int rounds) throws Exception {
+    CartComm grid = MPI.COMM_WORLD.createCart(new int[] {4, 2}, new boolean[] {true, false}, true);
+    int me = grid.getRank();
+    int[] around = {(me + 6) % 8, (me + 2) % 8, MPI.PROC_NULL, MPI.PROC_NULL};
+    around[3 - me % 2] = me ^ 1;
+    check(grid, List.of(t -> MovementModels.neighbors(t, around, around)), rounds, 9);
+
+    // Edges lead to the proper multiples of a rank, so some ranks have none.
+    int[] from = IntStream.range(2, me).filter(d -> me % d == 0).toArray();
+    int[] to = IntStream.range(me + 1, RANKS).filter(m -> me > 1 && m % me == 0).toArray();
+    GraphComm graph = MPI.COMM_WORLD.createDistGraphAdjacent(from, to, MPI.INFO_NULL, false);
+    check(graph, List.of(t -> MovementModels.neighbors(t, from, to)), rounds, 9);
+  }
+
+  private static void check(Comm comm, List<Model> models, int rounds, int longest)
+      throws Exception {
+    int sizes = comm.getSize() * (comm instanceof Intercomm inter ? inter.getRemoteSize() : 100);
+    long seed = sizes * 100_000L + longest;
+    Random order = new Random(MPI.COMM_WORLD.getRank());
+    List<Trial> inFlight = new ArrayList<>();
+    for (int round = 0; round < rounds; round++) {
+      for (Model model : models) {
+        Trial trial = new Trial(comm, seed++, longest);
+        model.call(trial);
+        inFlight.add(trial);
+        if (inFlight.size() > order.nextInt(IN_FLIGHT)) {
+          verifyAll(inFlight, order);
+        }
+      }
+    }
+    verifyAll(inFlight, order);
+  }
+
+  private static void verifyAll(List<Trial> trials, Random order) throws MPIException {
+    Collections.shuffle(trials, order);
+    for (Trial trial : trials) {
+      trial.verify();
+    }
+    trials.clear();
+  }
+
+  private static void everyMethodWasCalledBySomeRank() throws MPIException {
+    List<Method> methods =
+        Stream.of(Intracomm.class.getMethods())
+            .filter(
+                m ->
+                    m.getName().matches("(?i).*(barrier|bcast|gather|scatter|toall|reduce|scan).*"))
+            .filter(m -> !m.getName().equals("reduceLocal"))
+            .sorted((a, b) -> a.toString().compareTo(b.toString()))
+            .toList();
+    int[] called = methods.stream().mapToInt(m -> Trial.CALLED.contains(m) ? 1 : 0).toArray();
+    MPI.COMM_WORLD.allReduce(called, called.length, MPI.INT, MPI.MAX);
+    assertThat(IntStream.range(0, called.length).filter(i -> called[i] == 0).mapToObj(methods::get))
+        .isEmpty();
+  }
+}

@@ -26,6 +26,7 @@
     <module>btl-tcp</module>
     <module>btl-efa</module>
     <module>btl-pcie</module>
+    <module>example-btl</module>
     <module>mpi</module>
     <module>ompi-bridge</module>
     <module>examples</module>

@@ -230,14 +230,22 @@ final class RmaRequest extends RmaExchange {
     RmaWire.expect(!streamed || position == length, "success before all of the data");
     if (tag == RmaWire.WRITE_BY_READ) {
       count(RmaCounters.WRITE_BY_READ);
-    } else if (tag == RmaWire.ATOMIC && isAlive()) {
+    } else if (tag == RmaWire.ATOMIC) {
+      storeFetched(word);
+    }
+    end(null);
+  }
+
+  private void storeFetched(long word) {
+    try {
       if (length == Long.BYTES) {
         ranges[0].putLong(0, word);
       } else {
         ranges[0].putInt(0, (int) word);
       }
+    } catch (RuntimeException e) { // freed memory, or a device that refused
+      memoryFailure = e;
     }
-    end(null);
   }
 
   private void end(@Nullable BtlException failure) {

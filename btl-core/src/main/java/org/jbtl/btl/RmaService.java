@@ -131,10 +131,17 @@ final class RmaService extends RmaExchange {
         "a malformed atomic operation");
     if ((ranges[0].address() & (length - 1)) != 0) {
       refuse();
-    } else {
-      long expected = request.getLong(RmaWire.ARGUMENT);
-      answer(RmaWire.ACCEPTED, Atomics.apply(OPERATIONS[operation], ranges[0], value, expected));
+      return;
     }
+    long expected = request.getLong(RmaWire.ARGUMENT);
+    long earlier;
+    try {
+      earlier = Atomics.apply(OPERATIONS[operation], ranges[0], value, expected);
+    } catch (RuntimeException deviceRefused) {
+      refuse();
+      return;
+    }
+    answer(RmaWire.ACCEPTED, earlier);
   }
 
   void onFlush() {

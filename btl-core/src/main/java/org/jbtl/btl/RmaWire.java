@@ -37,6 +37,7 @@ final class RmaWire {
   static final int WRITE_CREDIT = 252;
   static final int DONE = 253;
 
+  // Tag 254 is left to transports, for messages that they do not deliver.
   static final int FIRST_TAG = EAGER_WRITE;
   static final int LAST_TAG = DONE;
 

@@ -60,8 +60,11 @@ final class Wiring {
         for (BtlComponent component : rest) {
           verdicts.unneeded(component);
         }
-      } else if (round(rest) instanceof Pair apart) {
-        throw verdicts.unreachable(bootstrap, apart.lower, apart.higher);
+      } else {
+        Pair apart = round(rest);
+        if (apart != null) {
+          throw verdicts.unreachable(bootstrap, apart.lower, apart.higher);
+        }
       }
       List<Endpoint> endpoints = result();
       connected = true;

@@ -43,25 +43,31 @@ public abstract class BtlContract {
     Crew processes = new Crew(subject, true);
     List<DynamicNode> groups = new ArrayList<>();
     if (subject.inThreads) {
-      groups.add(group("threads", subject, threads, false));
-      groups.add(group("threads, tiny limits", subject, threads, true));
+      groups.add(group("threads", subject, threads, processes, false));
+      groups.add(group("threads, tiny limits", subject, threads, processes, true));
     }
     if (subject.inProcesses) {
-      if (!subject.inThreads) {
-        groups.add(group("processes, tiny limits", subject, processes, true));
-      }
-      groups.add(group("processes", subject, processes, false));
+      groups.add(group("processes, tiny limits", subject, processes, threads, true));
+      groups.add(group("processes", subject, processes, threads, false));
     }
     return groups.stream().onClose(threads::dismiss).onClose(processes::dismiss);
   }
 
-  private static DynamicNode group(String name, Subject subject, Crew crew, boolean tiny) {
+  private static DynamicNode group(
+      String name, Subject subject, Crew crew, Crew other, boolean tiny) {
     String only = System.getProperty("jbtl.testkit.only", "");
     return dynamicContainer(
         name,
         Case.all().stream()
             .filter(each -> each.name().contains(only))
             .filter(each -> each.appliesTo(subject, crew.inProcesses, tiny))
-            .map(each -> dynamicTest(each.name(), () -> crew.run(each, tiny))));
+            .map(
+                each ->
+                    dynamicTest(
+                        each.name(),
+                        () -> {
+                          other.dismiss(); // it may hold a device that only one job can open
+                          crew.run(each, tiny);
+                        })));
   }
 }

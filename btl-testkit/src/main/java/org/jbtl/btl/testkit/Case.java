@@ -9,6 +9,8 @@ record Case(String name, Needs needs, Body body) {
   enum Needs {
     /** Each rank does the same to its peer, which may be itself; the next case reuses the job. */
     ANY_JOB,
+    /** As {@link #ANY_JOB}, for a case that strains the queues, and so is run in every setting. */
+    ANY_JOB_EVERYWHERE,
     /** The case closes the job. */
     LAST_USE,
     /** The two ranks have different parts, and close the job. */
@@ -20,7 +22,9 @@ record Case(String name, Needs needs, Body body) {
     /** Rank 1 is a process that is stopped for a while. */
     PAUSE,
     /** Rank 1 is a process that ends. */
-    DEATH
+    DEATH,
+    /** The subject has a way to cut the link. */
+    CUT
   }
 
   interface Body {
@@ -38,13 +42,19 @@ record Case(String name, Needs needs, Body body) {
 
   boolean appliesTo(Subject subject, boolean inProcesses, boolean tiny) {
     return switch (needs) {
-      case ANY_JOB, LAST_USE -> true;
+      case ANY_JOB_EVERYWHERE, LAST_USE -> true;
+      case ANY_JOB -> !(tiny && inProcesses && subject.inThreads);
       case PAIR -> subject.mostRanks >= 2;
       // A third JVM is started only where threads cannot do.
       case CROWD -> subject.mostRanks > 2 && !(inProcesses && subject.inThreads);
       case PROCESSES -> inProcesses && !tiny;
+      case CUT -> inProcesses && !tiny && !subject.cutScript.isEmpty();
       case PAUSE, DEATH -> inProcesses && !tiny && subject.withFailures && subject.mostRanks >= 2;
     };
+  }
+
+  boolean keepsJob() {
+    return needs == Needs.ANY_JOB || needs == Needs.ANY_JOB_EVERYWHERE;
   }
 
   int ranks(Subject subject) {

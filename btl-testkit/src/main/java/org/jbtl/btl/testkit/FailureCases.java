@@ -18,20 +18,26 @@ import org.jbtl.btl.testkit.Remote.Window;
 import org.jbtl.btl.testkit.Traffic.Way;
 import org.jbtl.mpool.Span;
 
-/** Rank 1 stops or dies while rank 0 has operations pending on it. */
+/** Rank 1 stops, dies or is cut off while rank 0 has operations pending on it. */
 final class FailureCases {
   private static final int NOTICE_SECONDS = 10;
+
+  /** Ends the main thread, and so the JVM unless the transport has a thread that keeps it alive. */
+  static final class Uncaught extends RuntimeException {}
+
+  private enum Fate { KILLED, UNCAUGHT, CUT }
 
   private FailureCases() {}
 
   static List<Case> all() {
     return List.of(
         new Case("a stopped peer is not declared dead", Needs.PAUSE, FailureCases::stopped),
-        new Case("a killed peer ends pending operations", Needs.DEATH, rank -> dies(rank, true)),
+        new Case("a killed peer ends pending operations", Needs.DEATH, rank -> lost(rank, Fate.KILLED)),
         new Case(
-            "a peer that exits without closing ends pending operations",
+            "a peer that exits unclosed, by an uncaught exception, ends pending operations",
             Needs.DEATH,
-            rank -> dies(rank, false)));
+            rank -> lost(rank, Fate.UNCAUGHT)),
+ new Case("a cut link ends pending operations", Needs.CUT, rank -> lost(rank, Fate.CUT)));
   }
 
   private static void stopped(Rank rank) throws IOException, InterruptedException {
@@ -42,7 +48,7 @@ final class FailureCases {
     rank.quietBarrier();
     if (rank.me() == 1) {
       long sent = rank.quietExchange(0);
-      signalSelf("kill -STOP $0; sleep " + rank.order.stopSeconds() + "; kill -CONT $0");
+      shell("kill -STOP $0; sleep " + rank.order.stopSeconds() + "; kill -CONT $0");
       traffic.drain((int) sent);
       return;
     }
@@ -56,7 +62,7 @@ final class FailureCases {
         "the peer answered while it should have been stopped");
   }
 
-  private static void dies(Rank rank, boolean killed) throws IOException, InterruptedException {
+  private static void lost(Rank rank, Fate fate) throws IOException, InterruptedException {
     Remote remote = new Remote(rank);
     Window window = remote.open(Memory.MODULE, rank.longLength(), Route.BEST);
     Traffic.assertWorks(rank);
@@ -69,11 +75,8 @@ final class FailureCases {
         });
     rank.quietBarrier();
     if (rank.me() == 1) {
-      rank.quietBarrier();
-      if (killed) {
-        signalSelf("kill -KILL $0");
-      }
-      System.exit(0);
+      meet(rank, fate);
+      return;
     }
     rank.expectLoss();
     startWork(rank, remote, window, traffic);
@@ -103,6 +106,24 @@ final class FailureCases {
         assertTrue(message.contains(part), "'" + message + "' does not name " + part);
       }
     }
+    if (fate == Fate.CUT) {
+      rank.quietBarrier();
+    }
+  }
+
+  private static void meet(Rank rank, Fate fate) throws IOException, InterruptedException {
+    if (fate == Fate.CUT) {
+      shell(rank.order.cutScript());
+    }
+    rank.quietBarrier();
+    if (fate == Fate.KILLED) {
+      shell("kill -KILL $0");
+    } else if (fate == Fate.UNCAUGHT) {
+      throw new Uncaught();
+    }
+    rank.expectLoss();
+    rank.quietBarrier();
+    rank.module.removePeer(rank.peer); // a goodbye could only wait in vain
   }
 
   /** Starts operations that need the peer's help, behind more messages than it has room for. */
@@ -118,7 +139,8 @@ final class FailureCases {
     remote.flush(() -> {});
   }
 
-  private static void signalSelf(String script) throws IOException, InterruptedException {
+  /** Runs a script in which {@code $0} is this process. */
+  private static void shell(String script) throws IOException, InterruptedException {
     String pid = Long.toString(ProcessHandle.current().pid());
     Process shell = new ProcessBuilder("sh", "-c", script, pid).start();
     assertEquals(0, shell.waitFor(), script);

@@ -1,6 +1,7 @@
 package org.jbtl.btl.testkit;
 
 import static org.jbtl.btl.testkit.Case.Needs.ANY_JOB;
+import static org.jbtl.btl.testkit.Case.Needs.ANY_JOB_EVERYWHERE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -33,12 +34,21 @@ final class MessageCases {
   static List<Case> all() {
     return List.of(
         new Case("messages of boundary sizes arrive intact", ANY_JOB, MessageCases::boundaries),
-        new Case("messages of random sizes arrive intact", ANY_JOB, MessageCases::randomSizes),
-        new Case("messages keep their order however they are sent", ANY_JOB, MessageCases::order),
+        new Case(
+            "messages of random sizes arrive intact",
+            ANY_JOB_EVERYWHERE,
+            MessageCases::randomSizes),
+        new Case(
+            "messages keep their order however they are sent",
+            ANY_JOB_EVERYWHERE,
+            MessageCases::order),
         new Case("strided data is packed and unpacked", ANY_JOB, MessageCases::strided),
         new Case("a placing handler gets every body", ANY_JOB, MessageCases::placing),
-        new Case("exhaustion is back-pressure, and passes", ANY_JOB, MessageCases::exhaustion),
-        new Case("a handler may send", ANY_JOB, MessageCases::sendFromHandler),
+        new Case(
+            "exhaustion is back-pressure, and passes",
+            ANY_JOB_EVERYWHERE,
+            MessageCases::exhaustion),
+        new Case("a handler may send", ANY_JOB_EVERYWHERE, MessageCases::sendFromHandler),
         new Case("a handler or completion may throw", ANY_JOB, MessageCases::throwing),
         new Case("misuse is refused and sends nothing", ANY_JOB, MessageCases::misuse),
         new Case("a steady ping-pong allocates nothing", ANY_JOB, MessageCases::steadyState));

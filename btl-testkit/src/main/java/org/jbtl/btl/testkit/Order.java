@@ -18,8 +18,9 @@ record Order(
     List<String> forbiddenCounters,
     String allocatingCounter,
     int bytesPerCount,
+    String cutScript,
     Map<String, String> parameters) {
-  private static final int FIXED_WORDS = 11;
+  private static final int FIXED_WORDS = 12;
 
   static Order of(Subject subject, Case what, int rank, boolean tiny) {
     return new Order(
@@ -33,7 +34,7 @@ record Order(
         subject.expectedCounters,
         subject.forbiddenCounters,
         subject.allocatingCounter,
-        subject.bytesPerCount,
+        subject.bytesPerCount, subject.cutScript,
         subject.parametersOf(rank, tiny));
   }
 
@@ -54,7 +55,7 @@ record Order(
         names(words.get(7)),
         names(words.get(8)),
         words.get(9),
-        Integer.parseInt(words.get(10)),
+        Integer.parseInt(words.get(10)), words.get(11),
         parameters);
   }
 
@@ -68,6 +69,7 @@ record Order(
     words.add(String.join(",", forbiddenCounters));
     words.add(allocatingCounter);
     words.add(Integer.toString(bytesPerCount));
+    words.add(cutScript);
     parameters.forEach((name, value) -> words.addAll(List.of(name, value)));
     return new Line(Line.Verb.RUN, words);
   }

@@ -35,9 +35,11 @@ final class RankMain {
         Case what = Objects.requireNonNull(cases.get(order.caseName()));
         Rank rank = new Rank(control, session, order);
         what.body().run(rank);
-        rank.finish(what.needs() == Case.Needs.ANY_JOB);
+        rank.finish(what.keepsJob());
         control.say(new Line(Verb.PASSED));
       }
+    } catch (FailureCases.Uncaught e) {
+      throw e;
     } catch (Control.Dismissed e) {
       session.discard();
     } catch (Exception | Error e) {

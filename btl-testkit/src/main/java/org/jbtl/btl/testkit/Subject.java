@@ -30,6 +30,7 @@ public final class Subject {
   int mostRanks = 3;
   String allocatingCounter = "";
   int bytesPerCount;
+  String cutScript = "";
 
   private Subject(String component) {
     this.component = component;
@@ -103,6 +104,15 @@ public final class Subject {
   /** Leaves out the killed and the stopped peer, for a second set-up of a transport. */
   public Subject withoutFailures() {
     withFailures = false;
+    return this;
+  }
+
+  /**
+   * Adds a last case, in which rank 1 runs a shell script that cuts the link for good, and rank 0
+   * must notice within ten seconds: set the transport's deadline below that.
+   */
+  public Subject cutLinkWith(String script) {
+    cutScript = script;
     return this;
   }
 

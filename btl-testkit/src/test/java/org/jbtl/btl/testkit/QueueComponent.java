@@ -19,7 +19,11 @@ public final class QueueComponent implements BtlComponent {
     /** Offers get, but no registration succeeds. */
     UNREGISTERED,
     /** Takes each get, and hands it back to the core at the next poll. */
-    HANDBACK
+    HANDBACK,
+    /** Broken: it damages the last byte of messages of the greatest length. */
+    CORRUPTING,
+    /** Broken: it makes garbage for each message. */
+    LITTERING
   }
 
   private static final Parameter<Mode> MODE =

@@ -56,7 +56,7 @@ final class QueueModule extends BtlModule {
 
   private static Set<Capability> capabilities(Mode mode) {
     return switch (mode) {
-      case MESSAGES -> Set.of();
+      case MESSAGES, CORRUPTING, LITTERING -> Set.of();
       case STREAM -> Set.of(Capability.SEND_IN_PLACE);
       case GET, UNREGISTERED, HANDBACK -> Set.of(Capability.GET);
     };
@@ -98,7 +98,7 @@ final class QueueModule extends BtlModule {
     private final QueueModule other;
     private final Ring in;
     private final Ring out;
-    private final Span room = new Span();
+    private Span room = new Span();
     private final Span message = new Span();
     private final Span header = new Span();
     private final Span place = new Span();
@@ -126,11 +126,15 @@ final class QueueModule extends BtlModule {
       }
       out.tags[out.written % SLOTS] = tag;
       out.lengths[out.written % SLOTS] = length;
+      room = mode == Mode.LITTERING ? new Span() : room;
       return out.slot(out.written, room);
     }
 
     @Override
     protected void publish() {
+      if (mode == Mode.CORRUPTING && room.size() == limits().maxSend()) {
+        room.putByte(room.size() - 1, (byte) ~room.getByte(room.size() - 1));
+      }
       int next = out.written + 1;
       out.written = next;
     }

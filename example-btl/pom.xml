@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jbtl</groupId>
+    <artifactId>jbtl-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>example-btl</artifactId>
+  <description>A transport over Unix domain sockets, written as a third party would</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>btl-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>btl-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -39,6 +39,7 @@ class RmaFuzzTest {
     Long.MIN_VALUE
   };
   private static final Capability[][] KINDS = {{}, {Capability.GET}, {Capability.SEND_IN_PLACE}};
+  private static final List<AtomicOperation> OPERATIONS = List.of(AtomicOperation.values());
 
   private final Set<Integer> corruptedTags = new HashSet<>();
   private final Set<Reason> outcomes = new HashSet<>();
@@ -111,7 +112,7 @@ class RmaFuzzTest {
     Transfer transfer = link.newTransfer();
     if (kind == 1) {
       transfer.addLocal(guarded(8)).addRemote(key, 16, 8);
-      transfer.atomic(AtomicOperation.values()[random.nextInt(3)], -1, 0, result);
+      transfer.atomic(OPERATIONS.get(random.nextInt(3)), -1, 0, result);
       return;
     }
     for (int ranges = 1 + random.nextInt(2); ranges > 0; ranges--) {

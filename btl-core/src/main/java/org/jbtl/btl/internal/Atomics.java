@@ -23,7 +23,7 @@ public final class Atomics {
     int assumed;
     do {
       assumed = seen;
-      int next = (int) result(operation, assumed, operand, (int) expected);
+      int next = intResult(operation, assumed, operand, expected);
       seen = Raw.compareAndExchangeInt(address, assumed, next);
     } while (seen != assumed);
     return seen;
@@ -40,8 +40,14 @@ public final class Atomics {
       return earlier;
     }
     int earlier = word.getInt(0);
-    word.putInt(0, (int) result(operation, earlier, operand, (int) expected));
+    word.putInt(0, intResult(operation, earlier, operand, expected));
     return earlier;
+  }
+
+  private static int intResult(
+      AtomicOperation operation, int earlier, long operand, long expected) {
+    long lowWord = (int) expected;
+    return (int) result(operation, earlier, operand, lowWord);
   }
 
   private static long result(AtomicOperation operation, long earlier, long operand, long expected) {

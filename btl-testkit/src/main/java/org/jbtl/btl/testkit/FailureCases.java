@@ -25,19 +25,24 @@ final class FailureCases {
   /** Ends the main thread, and so the JVM unless the transport has a thread that keeps it alive. */
   static final class Uncaught extends RuntimeException {}
 
-  private enum Fate { KILLED, UNCAUGHT, CUT }
+  private enum Fate {
+    KILLED,
+    UNCAUGHT,
+    CUT
+  }
 
   private FailureCases() {}
 
   static List<Case> all() {
     return List.of(
         new Case("a stopped peer is not declared dead", Needs.PAUSE, FailureCases::stopped),
-        new Case("a killed peer ends pending operations", Needs.DEATH, rank -> lost(rank, Fate.KILLED)),
+        new Case(
+            "a killed peer ends pending operations", Needs.DEATH, rank -> lost(rank, Fate.KILLED)),
         new Case(
             "a peer that exits unclosed, by an uncaught exception, ends pending operations",
             Needs.DEATH,
             rank -> lost(rank, Fate.UNCAUGHT)),
- new Case("a cut link ends pending operations", Needs.CUT, rank -> lost(rank, Fate.CUT)));
+        new Case("a cut link ends pending operations", Needs.CUT, rank -> lost(rank, Fate.CUT)));
   }
 
   private static void stopped(Rank rank) throws IOException, InterruptedException {

@@ -34,7 +34,8 @@ record Order(
         subject.expectedCounters,
         subject.forbiddenCounters,
         subject.allocatingCounter,
-        subject.bytesPerCount, subject.cutScript,
+        subject.bytesPerCount,
+        subject.cutScript,
         subject.parametersOf(rank, tiny));
   }
 
@@ -55,7 +56,8 @@ record Order(
         names(words.get(7)),
         names(words.get(8)),
         words.get(9),
-        Integer.parseInt(words.get(10)), words.get(11),
+        Integer.parseInt(words.get(10)),
+        words.get(11),
         parameters);
   }
 

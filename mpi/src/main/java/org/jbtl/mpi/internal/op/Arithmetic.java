@@ -11,12 +11,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * A predefined operation: picks the kernel that suits the operands' memory.
  *
- * <p>The compiler vectorises a loop only if it can prove that its stores miss its loads. That holds
- * between an array and native memory, and for the very same index or address, but not for two
- * indices into arrays of one type, nor for two addresses. Operands like those cost one more copy,
- * made a block at a time in the first-level cache.
+ * <p>The compiler vectorises a loop only if it can prove that its stores miss its loads, and only if
+ * it can hoist the lifetime checks of its buffers, for which one buffer is the limit. So a vector
+ * loop takes at most one native address, and an array that it writes shares its index with the
+ * arrays that it reads. Other operands are first copied, a block at a time within the first-level
+ * cache.
  */
 final class Arithmetic extends Reduction {
+  /** Where an operand lies relative to the result. The later side becomes the right operand. */
+  private enum Side {
+    /** One is in an array and the other in native memory. */
+    APART,
+    /** In the same kind of memory, at another index or address. */
+    CLASHING,
+    /** At the same address, or the same index of any array. */
+    BESIDE
+  }
+
   private static final int VECTOR_BYTES = 256;
   private static final int WARM_BYTES = 64 * 1024;
   // Multiples of every element's size; a device is slow to start each copy.
@@ -112,33 +123,41 @@ final class Arithmetic extends Reduction {
       Span left, long leftAt, Span right, long rightAt, Span out, long outAt, long bytes) {
     if (bytes < VECTOR_BYTES || arrayClass == null || !isWarm(bytes)) {
       run(general, left, leftAt, right, rightAt, out, outAt, bytes);
-      return;
+    } else if (side(left, leftAt, out, outAt).compareTo(side(right, rightAt, out, outAt)) > 0) {
+      arrange(right, rightAt, left, leftAt, out, outAt, bytes); // these operations all commute
+    } else {
+      arrange(left, leftAt, right, rightAt, out, outAt, bytes);
     }
-    boolean leftClashes = clashes(left, leftAt, out, outAt);
-    boolean rightClashes = clashes(right, rightAt, out, outAt);
-    if (!leftClashes && !rightClashes) {
+  }
+
+  /** Runs vector code, first moving the operands that would prevent it. */
+  private void arrange(
+      Span left, long leftAt, Span right, long rightAt, Span out, long outAt, long bytes) {
+    Side rightSide = side(right, rightAt, out, outAt);
+    boolean moveLeft = side(left, leftAt, out, outAt) == Side.CLASHING;
+    boolean moveRight = rightSide == Side.CLASHING || (rightSide == Side.APART && right.isNative());
+    if (!moveLeft && !moveRight) {
       runVectors(left, leftAt, right, rightAt, out, outAt, bytes);
       return;
     }
-    boolean sameKind = left.isNative() == right.isNative();
+    Span apart = moveLeft ? roomApartFrom(out) : left;
     for (long done = 0; done < bytes; done += Scratch.BLOCK_BYTES) {
       long length = Math.min(Scratch.BLOCK_BYTES, bytes - done);
       long at = outAt + done;
-      if (sameKind) {
-        Span result =
-            out.isNative()
-                ? Scratch.current().onHeap(arrayClass, width)
-                : Scratch.current().offHeap(Scratch.RESULT, length);
-        runVectors(left, leftAt + done, right, rightAt + done, result, 0, length);
-        Span.copy(result, 0, out, at, length);
-      } else if (leftClashes) {
-        Span.copy(left, leftAt + done, out, at, length);
-        runVectors(out, at, right, rightAt + done, out, at, length);
-      } else {
-        Span.copy(right, rightAt + done, out, at, length);
-        runVectors(left, leftAt + done, out, at, out, at, length);
+      if (moveLeft) {
+        Span.copy(left, leftAt + done, apart, 0, length);
       }
+      if (moveRight) {
+        Span.copy(right, rightAt + done, out, at, length);
+      }
+      runVectors(apart, moveLeft ? 0 : leftAt + done, moveRight ? out : right, moveRight ? at : rightAt + done, out, at, length);
     }
+  }
+
+  private Span roomApartFrom(Span out) {
+    return out.isNative()
+        ? Scratch.current().onHeap(Objects.requireNonNull(arrayClass), width)
+        : Scratch.current().offHeap(Scratch.APART, Scratch.BLOCK_BYTES);
   }
 
   private void runVectors(
@@ -188,8 +207,11 @@ final class Arithmetic extends Reduction {
     return warmth >= WARM_BYTES;
   }
 
-  private boolean clashes(Span operand, long at, Span out, long outAt) {
-    return operand.isNative() == out.isNative() && place(operand, at) != place(out, outAt);
+  private Side side(Span operand, long at, Span out, long outAt) {
+    if (operand.isNative() != out.isNative()) {
+      return Side.APART;
+    }
+    return place(operand, at) == place(out, outAt) ? Side.BESIDE : Side.CLASHING;
   }
 
   private long place(Span span, long offset) {

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 final class Scratch {
   static final int LEFT = 0;
   static final int RIGHT = 1;
-  static final int RESULT = 2;
+  static final int APART = 2;
 
   /** Small enough to stay in the first-level cache beside its operands. */
   static final int BLOCK_BYTES = 8 * 1024;
 
   private static final ThreadLocal<Scratch> CURRENT = new ThreadLocal<>();
 
-  private final @Nullable Span[] offHeap = new Span[RESULT + 1];
+  private final @Nullable Span[] offHeap = new Span[APART + 1];
   private final Map<Class<?>, Span> arrays = new HashMap<>();
 
   private Scratch() {}

@@ -32,6 +32,12 @@ public enum Element {
     return nameInC;
   }
 
+  /** Returns a number below the count of elements, for tables and for the wire. */
+  @SuppressWarnings("EnumOrdinal") // the order is fixed, as the class says
+  public int code() {
+    return ordinal();
+  }
+
   /** Returns the bytes that one takes when packed. */
   public int size() {
     return size;

@@ -38,7 +38,7 @@ public final class TypeMap {
 
   /** Returns the map of a predefined type. */
   public static TypeMap of(Element element) {
-    return PREDEFINED[element.ordinal()];
+    return PREDEFINED[element.code()];
   }
 
   public long size() {
@@ -175,9 +175,9 @@ public final class TypeMap {
     TypeMap[] maps = new TypeMap[elements.length];
     for (Element element : elements) {
       int size = element.size();
-      maps[element.ordinal()] =
+      maps[element.code()] =
           element.isPair()
-              ? pair(element, basic(element, size - Integer.BYTES), maps[Element.INT.ordinal()])
+              ? pair(element, basic(element, size - Integer.BYTES), maps[Element.INT.code()])
               : basic(element, size);
     }
     return maps;

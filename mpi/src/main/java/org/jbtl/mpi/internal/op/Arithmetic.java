@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A predefined operation: picks the kernel that suits the operands' memory.
  *
- * <p>The compiler vectorises a loop only if it can prove that its stores miss its loads, and only if
- * it can hoist the lifetime checks of its buffers, for which one buffer is the limit. So a vector
- * loop takes at most one native address, and an array that it writes shares its index with the
- * arrays that it reads. Other operands are first copied, a block at a time within the first-level
- * cache.
+ * <p>The compiler vectorises a loop only if it can prove that its stores miss its loads, and only
+ * if it can hoist the lifetime checks of its buffers, for which one buffer is the limit. So a
+ * vector loop takes at most one native address, and an array that it writes shares its index with
+ * the arrays that it reads. Other operands are first copied, a block at a time within the
+ * first-level cache.
  */
 final class Arithmetic extends Reduction {
   /** Where an operand lies relative to the result. The later side becomes the right operand. */
@@ -90,8 +90,17 @@ final class Arithmetic extends Reduction {
     if (byWords != null && bytes >= VECTOR_BYTES) {
       long words = bytes & -Long.BYTES;
       byWords.apply(left, leftOffset, right, rightOffset, out, outOffset, words);
-      apply(left, leftOffset + words, right, rightOffset + words, out, outOffset + words, bytes - words);
-    } else if (isUsable(left, leftOffset) && isUsable(right, rightOffset) && isUsable(out, outOffset)) {
+      apply(
+          left,
+          leftOffset + words,
+          right,
+          rightOffset + words,
+          out,
+          outOffset + words,
+          bytes - words);
+    } else if (isUsable(left, leftOffset)
+        && isUsable(right, rightOffset)
+        && isUsable(out, outOffset)) {
       compute(left, leftOffset, right, rightOffset, out, outOffset, bytes);
     } else {
       stage(left, leftOffset, right, rightOffset, out, outOffset, bytes);
@@ -150,7 +159,14 @@ final class Arithmetic extends Reduction {
       if (moveRight) {
         Span.copy(right, rightAt + done, out, at, length);
       }
-      runVectors(apart, moveLeft ? 0 : leftAt + done, moveRight ? out : right, moveRight ? at : rightAt + done, out, at, length);
+      runVectors(
+          apart,
+          moveLeft ? 0 : leftAt + done,
+          moveRight ? out : right,
+          moveRight ? at : rightAt + done,
+          out,
+          at,
+          length);
     }
   }
 
@@ -168,7 +184,8 @@ final class Arithmetic extends Reduction {
     int form = (inArray ? 4 : 0) | (leftBeside ? 2 : 0) | (rightBeside ? 1 : 0);
     Kernel kernel = specialised[form];
     if (kernel == null) {
-      kernel = Loops.specialise(new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside));
+      kernel =
+          Loops.specialise(new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside));
       specialised[form] = kernel;
     }
     run(kernel, left, leftAt, right, rightAt, out, outAt, bytes);

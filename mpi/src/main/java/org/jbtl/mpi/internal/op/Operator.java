@@ -24,6 +24,11 @@ public enum Operator {
     return this == REPLACE || this == NO_OP;
   }
 
+  @SuppressWarnings("EnumOrdinal") // the order is fixed, as the class says
+  int code() {
+    return ordinal();
+  }
+
   /** Returns whether a number's low bits in the result depend on its high bits in the operands. */
   boolean readsHighBits() {
     return this == MAX || this == MIN || this == LAND || this == LOR || this == LXOR;

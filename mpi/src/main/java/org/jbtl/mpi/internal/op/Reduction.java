@@ -23,13 +23,13 @@ public abstract class Reduction {
 
   /** Returns a predefined operation on a predefined type, or fails with class {@code OP}. */
   public static Reduction of(Operator operator, Element element) {
-    return ofCode(operator.ordinal() * ELEMENTS.length + element.ordinal());
+    return ofCode(operator.code() * ELEMENTS.length + element.code());
   }
 
   /** Returns a number below 256 that names {@link #of} to a peer. */
   public static int code(Operator operator, Element element) {
     checkDefined(operator, element);
-    return operator.ordinal() * ELEMENTS.length + element.ordinal();
+    return operator.code() * ELEMENTS.length + element.code();
   }
 
   /**

@@ -27,7 +27,7 @@ final class Views {
   /** Returns a buffer of {@code lane} that holds {@code address} and a kernel's worth beyond. */
   static Buffer around(long address, Element lane) {
     long base = address & (-STEP | (lane.size() - 1));
-    long key = base + (long) Long.BYTES * lane.ordinal();
+    long key = base + (long) Long.BYTES * lane.code();
     int slot = (int) ((key * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - SLOT_BITS));
     View first = TABLE[slot];
     if (first != null && first.key == key) {

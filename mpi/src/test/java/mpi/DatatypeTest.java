@@ -24,9 +24,14 @@ class DatatypeTest {
 
   @Test
   void randomTypesMoveExactlyTheirElementsAroundARing() {
-    for (int ranks : new int[] {1, 3}) {
-      MpiJob.run(ranks, DatatypeTest::shiftRandomTypes);
-    }
+    MpiJob.run(
+        8,
+        () -> {
+          int rank = MPI.COMM_WORLD.getRank();
+          for (int first = 1; first <= 8; first++) {
+            shiftRandomTypes(MPI.COMM_WORLD.split(rank < first ? 0 : 1, rank), new Random(first));
+          }
+        });
   }
 
   @Test
@@ -37,7 +42,10 @@ class DatatypeTest {
     assertThat(count.compareTo("other")).isNegative();
     assertThat(count.equals(new Count(0))).isFalse();
     count.setCount(3);
-    assertThat((Object) count).isEqualTo(new Count(3)).hasSameHashCodeAs(new Count(3)).hasToString("3");
+    assertThat((Object) count)
+        .isEqualTo(new Count(3))
+        .hasSameHashCodeAs(new Count(3))
+        .hasToString("3");
   }
 
   private static void measuresInElementsOfTheBaseType() throws MPIException {
@@ -115,12 +123,10 @@ class DatatypeTest {
   }
 
   /** Every rank draws the same types: blocks in shuffled order, repeated with gaps. */
-  private static void shiftRandomTypes() throws MPIException {
-    Intracomm world = MPI.COMM_WORLD;
-    int next = (world.getRank() + 1) % world.getSize();
-    int previous = (world.getRank() + world.getSize() - 1) % world.getSize();
-    Random random = new Random(3);
-    for (int round = 0; round < 40; round++) {
+  private static void shiftRandomTypes(Intracomm ring, Random random) throws MPIException {
+    int next = (ring.getRank() + 1) % ring.getSize();
+    int previous = (ring.getRank() + ring.getSize() - 1) % ring.getSize();
+    for (int round = 0; round < 8; round++) {
       int[] lengths = random.ints(3, 1, 5).toArray();
       int[] places = {10 + random.nextInt(2), 0, 5};
       int extent = places[0] + lengths[0];
@@ -132,14 +138,14 @@ class DatatypeTest {
       int[] sent = new int[count * stride * extent];
       Arrays.setAll(sent, i -> 8 * i + 8 + (next + 7) % 8);
       int[] received = new int[sent.length];
-      world.sendRecv(sent, 1, type, next, 0, received, 1, type, previous, 0);
+      ring.sendRecv(sent, 1, type, next, 0, received, 1, type, previous, 0);
 
       int[] expected = new int[sent.length];
       for (int item = 0; item < count; item++) {
         for (int block = 0; block < lengths.length; block++) {
           int start = item * stride * extent + places[block];
           for (int i = start; i < start + lengths[block]; i++) {
-            expected[i] = 8 * i + 8 + (world.getRank() + 7) % 8;
+            expected[i] = 8 * i + 8 + (ring.getRank() + 7) % 8;
           }
         }
       }
@@ -155,7 +161,12 @@ class DatatypeTest {
 
   private static void assertShape(Datatype type, int... expected) throws MPIException {
     assertThat(
-            of(type.getSize(), type.getLb(), type.getExtent(), type.getTrueLb(), type.getTrueExtent()))
+            of(
+                type.getSize(),
+                type.getLb(),
+                type.getExtent(),
+                type.getTrueLb(),
+                type.getTrueExtent()))
         .containsExactly(expected);
   }
 

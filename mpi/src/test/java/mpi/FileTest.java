@@ -1,9 +1,12 @@
 package mpi;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static mpi.Errors.raises;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.nio.file.Files;
@@ -27,6 +30,7 @@ class FileTest {
           seeksWithinTheView(name);
           appendsAndContinuesASequentialFile(name);
           aShortReadChangesNothingMore(name);
+          segmentsReachBeyondFourGigabytes(name);
           external32IsBigEndian(name);
           openingFailsOnEveryRank(name);
           refusesBadCalls(name);
@@ -133,6 +137,19 @@ class FileTest {
     file.close();
   }
 
+  private static void segmentsReachBeyondFourGigabytes(String name) throws MPIException {
+    File file = new File(MPI.COMM_WORLD, name, NEW);
+    long far = (5L << 30) + 8L * MPI.COMM_WORLD.getRank();
+    try (Arena arena = Arena.ofConfined()) {
+      file.writeAtAll(far, arena.allocateFrom(JAVA_LONG, far).asReadOnly(), 1, MPI.LONG);
+      MemorySegment back = arena.allocate(JAVA_LONG);
+      file.iReadAt(far, back, 1, MPI.LONG).waitFor();
+      assertThat(back.get(JAVA_LONG, 0)).isEqualTo(far);
+    }
+    assertThat(file.getSize()).isEqualTo((5L << 30) + 24);
+    file.close();
+  }
+
   /** The records are many, so that numbers straddle the chunks that are converted. */
   private static void external32IsBigEndian(String name) throws MPIException, IOException {
     int count = 100_000;
@@ -172,7 +189,7 @@ class FileTest {
   private static void refusesBadCalls(String name) throws MPIException {
     int[] one = new int[1];
     int rank = MPI.COMM_WORLD.getRank();
-    File file = new File(MPI.COMM_WORLD, name, NEW ^ MPI.MODE_RDWR | MPI.MODE_WRONLY);
+    File file = new File(MPI.COMM_WORLD, name, (NEW ^ MPI.MODE_RDWR) | MPI.MODE_WRONLY);
     File reader = new File(MPI.COMM_WORLD, name, MPI.MODE_RDONLY);
     raises(MPI.ERR_ACCESS, () -> file.read(one, 1, MPI.INT));
     raises(MPI.ERR_READ_ONLY, () -> reader.writeAll(one, 1, MPI.INT));
@@ -191,7 +208,8 @@ class FileTest {
     raises(MPI.ERR_ARG, () -> file.setView(0, MPI.INT, rank == 1 ? MPI.SHORT : MPI.INT, "native"));
     raises(MPI.ERR_DISP, () -> file.setView(MPI.DISPLACEMENT_CURRENT, MPI.INT, MPI.INT, "native"));
     assertView(file, 0, MPI.BYTE, MPI.BYTE, "native");
-    assertThat(new long[] {file.getSize(), file.getPosition(), file.getPositionShared()}).containsOnly(0);
+    assertThat(new long[] {file.getSize(), file.getPosition(), file.getPositionShared()})
+        .containsOnly(0);
 
     raises(MPI.ERR_OTHER, () -> file.writeAllEnd(one));
     file.writeAllBegin(one, 1, MPI.INT);
@@ -212,7 +230,8 @@ class FileTest {
 
   private static void assertView(File file, long disp, Datatype etype, Datatype type, String rep) {
     FileView view = file.getView();
-    assertThat(new Object[] {view.getDisp(), view.getEType(), view.getFileType(), view.getDataRep()})
+    assertThat(
+            new Object[] {view.getDisp(), view.getEType(), view.getFileType(), view.getDataRep()})
         .containsExactly(disp, etype, type, rep);
   }
 

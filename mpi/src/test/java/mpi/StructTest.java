@@ -16,18 +16,26 @@ class StructTest {
     final int y = addShort();
 
     @Override
-    protected View newData() {
-      return new View();
+    protected Fields newData() {
+      return new Fields();
     }
 
-    final class View extends Struct.Data {}
+    final class Fields extends Struct.Data {}
   }
 
   private static final class Everything extends Struct {
     final Point point = new Point();
-    final int[] scalars = {addByte(), addChar(), addShort(), addInt(), addLong(), addFloat(), addDouble()};
+    final int[] scalars = {
+      addByte(), addChar(), addShort(), addInt(), addLong(), addFloat(), addDouble()
+    };
     final int[] arrays = {
-      setOffset(32).addByte(2), addChar(2), addShort(2), addInt(2), addLong(2), addFloat(2), addDouble(2)
+      setOffset(32).addByte(2),
+      addChar(2),
+      addShort(2),
+      addInt(2),
+      addLong(2),
+      addFloat(2),
+      addDouble(2)
     };
     final int[] nested;
 
@@ -190,10 +198,12 @@ class StructTest {
     assertThat(new double[] {doubles.getValue(), doubles.getIndex()}).containsExactly(9, 10);
   }
 
-  private static byte[] maxLoc(byte[] in, Datatype pair, int indexAt, int index) throws MPIException {
+  private static byte[] maxLoc(byte[] in, Datatype pair, int indexAt, int index)
+      throws MPIException {
     byte[] out = new byte[in.length];
     Intracomm.reduceLocal(in, out, 2, pair, MPI.MAXLOC);
-    assertThat(ByteBuffer.wrap(out).order(ByteOrder.nativeOrder()).getInt(indexAt)).isEqualTo(index);
+    assertThat(ByteBuffer.wrap(out).order(ByteOrder.nativeOrder()).getInt(indexAt))
+        .isEqualTo(index);
     return out;
   }
 }

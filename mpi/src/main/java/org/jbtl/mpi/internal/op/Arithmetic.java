@@ -200,20 +200,23 @@ final class Arithmetic extends Reduction {
       Span out,
       long outAt,
       long bytes) {
-    for (long done = 0; done < bytes; done += DIRECT_BYTES) {
-      int length = (int) Math.min(DIRECT_BYTES, bytes - done);
-      kernel.run(
-          left.array(),
-          place(left, leftAt + done),
-          right.array(),
-          place(right, rightAt + done),
-          out.array(),
-          place(out, outAt + done),
-          arrayClass == null ? length / width : length >>> shift);
+    try {
+      for (long done = 0; done < bytes; done += DIRECT_BYTES) {
+        int length = (int) Math.min(DIRECT_BYTES, bytes - done);
+        kernel.run(
+            left.array(),
+            place(left, leftAt + done),
+            right.array(),
+            place(right, rightAt + done),
+            out.array(),
+            place(out, outAt + done),
+            arrayClass == null ? length / width : length >>> shift);
+      }
+    } finally {
+      Reference.reachabilityFence(left);
+      Reference.reachabilityFence(right);
+      Reference.reachabilityFence(out);
     }
-    Reference.reachabilityFence(left);
-    Reference.reachabilityFence(right);
-    Reference.reachabilityFence(out);
   }
 
   /** Loading a kernel takes milliseconds, which a job that reduces little would not win back. */

@@ -34,7 +34,8 @@ public abstract class Reduction {
 
   /**
    * Returns the reduction with this {@link #code}, or fails with class {@code OP}. The left operand
-   * is the origin's and the right the target's, so {@code REPLACE} yields left, {@code NO_OP} right.
+   * is the origin's and the right the target's, so {@code REPLACE} yields left, {@code NO_OP}
+   * right.
    */
   public static Reduction ofCode(int code) {
     if (code < 0 || code >= PREDEFINED.length) {

@@ -27,7 +27,8 @@ public final class ModelType {
   /** Returns a random tree of constructors. Its blocks may overlap or run backwards. */
   public static ModelType random(Random random, int depth) {
     if (depth == 0) {
-      return predefined(Element.values()[random.nextInt(Element.values().length)]);
+      List<Element> elements = List.of(Element.values());
+      return predefined(elements.get(random.nextInt(elements.size())));
     }
     ModelType item = random(random, depth - 1);
     int count = random.nextInt(10) == 0 ? 0 : 1 + random.nextInt(3);
@@ -40,7 +41,8 @@ public final class ModelType {
       case 1 -> {
         ModelType[] items = new ModelType[count];
         Arrays.fill(items, item);
-        yield blocks(TypeMaps.indexed(lengths, places, unit, item.real), lengths, places, unit, items);
+        yield blocks(
+            TypeMaps.indexed(lengths, places, unit, item.real), lengths, places, unit, items);
       }
       case 2 -> {
         ModelType[] items = new ModelType[count];

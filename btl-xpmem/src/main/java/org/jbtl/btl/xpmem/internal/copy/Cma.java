@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,6 +55,7 @@ final class Cma {
       Raw.putLong(address, ownPid);
       Cma self = new Cma(ownPid, address, ownPid);
       int errno = self.move(true, self.base + WORD, address, Long.BYTES);
+      Reference.reachabilityFence(self); // it owns the call's arguments
       if (errno != 0) {
         throw new IOException(explain(errno));
       }

@@ -114,9 +114,10 @@ final class PeerMemory implements AutoCloseable {
       return Outcome.UNREACHABLE;
     }
     try {
-      Outcome outcome = apply(transfer, XpmemPermit.translate(attachment, address));
+      long word = XpmemPermit.translate(attachment, address);
+      polls = Raw.getByte(word); // the JVM survives a bus error in a load, but not in every atomic
       surfaceFault();
-      return outcome;
+      return apply(transfer, word);
     } catch (InternalError busError) {
       return Outcome.FAULT;
     } finally {
@@ -173,12 +174,16 @@ final class PeerMemory implements AutoCloseable {
     int width = (int) transfer.length();
     long earlier =
         Atomics.apply(transfer.operation(), word, width, transfer.operand(), transfer.expected());
-    if (width == Long.BYTES) {
-      transfer.local(0).putLong(0, earlier);
-    } else {
-      transfer.local(0).putInt(0, (int) earlier);
+    try {
+      if (width == Long.BYTES) {
+        transfer.local(0).putLong(0, earlier);
+      } else {
+        transfer.local(0).putInt(0, (int) earlier);
+      }
+      return Outcome.DONE;
+    } catch (IllegalStateException refusedByDevice) {
+      return Outcome.FREED;
     }
-    return Outcome.DONE;
   }
 
   private Outcome copyInKernel(boolean toPeer, Span local, long localAt, long remote, long length) {

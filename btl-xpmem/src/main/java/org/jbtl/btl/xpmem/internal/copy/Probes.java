@@ -1,7 +1,10 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.util.List;
+import org.jbtl.mpool.internal.Libc;
+import org.jbtl.mpool.internal.Pages;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.internal.PoolFile;
 import org.jspecify.annotations.Nullable;
@@ -68,8 +71,18 @@ public final class Probes {
 
   private static void tryXpmem(String library) throws IOException {
     long segment = LibXpmem.acquireSegment(library);
-    try {
-      LibXpmem.xpmem_release(LibXpmem.permitFor(segment));
+    try (Arena arena = Arena.ofConfined()) {
+      long page = arena.allocate(Pages.SIZE, Pages.SIZE).address();
+      long permit = LibXpmem.permitFor(segment);
+      long attached = LibXpmem.xpmem_attach(permit, page, Pages.SIZE, 0);
+      String refusal = attached == LibXpmem.FAILED ? Libc.lastError() : null;
+      if (refusal == null) {
+        LibXpmem.xpmem_detach(attached);
+      }
+      LibXpmem.xpmem_release(permit);
+      if (refusal != null) {
+        throw new IOException("xpmem_attach failed: " + refusal);
+      }
     } finally {
       LibXpmem.releaseSegment();
     }

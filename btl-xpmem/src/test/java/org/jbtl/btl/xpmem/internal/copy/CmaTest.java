@@ -28,6 +28,9 @@ class CmaTest {
     try (Pair pair = Pair.on("cma")) {
       pair.exchange(pair.unpooled(SIZE), pair.unpooled(SIZE), 1, 0);
       assertThat(shim.getFunction("short_cma_calls").invokeLong(null)).isGreaterThan(80);
+      assertThat(shim.getFunction("short_cma_ptracer").invokeLong(null))
+          .as("Yama is told to admit the ranks' common ancestor, and no more")
+          .isEqualTo(ProcessHandle.current().parent().map(ProcessHandle::pid).orElse(-1L));
     } finally {
       Native.register(Libc.class, NativeLibrary.getProcess());
     }

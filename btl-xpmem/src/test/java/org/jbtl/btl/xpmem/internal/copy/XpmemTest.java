@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jbtl.btl.AtomicOperation;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.xpmem.internal.XpmemComponent;
@@ -74,6 +75,10 @@ class XpmemTest {
   @Test
   void forcingItWhenTheDriverRefusesIsAnError() throws Exception {
     assertThat(new XpmemComponent().probe(Pair.parameters(library))).contains("XPMEM: works");
+    XpmemModel.call("limit_attachments", 0L);
+    assertThatExceptionOfType(ParameterException.class)
+        .isThrownBy(() -> Probes.describe(Pair.parameters(library, "single_copy=xpmem")))
+        .withMessageContaining("xpmem_attach failed");
     XpmemModel.call("refuse", XpmemModel.MAKE);
     assertThatExceptionOfType(ParameterException.class)
         .isThrownBy(() -> Pair.on("xpmem"))
@@ -106,6 +111,9 @@ class XpmemTest {
         assertThat(pair.finish(pair.start(0, i < 4, locals[i % 4], key), 0).reason())
             .isEqualTo(BtlException.Reason.ACCESS);
       }
+      Pair.Result swap = new Pair.Result();
+      pair.from(0).newTransfer().addLocal(locals[0]).addRemote(key, 0, 8).atomic(AtomicOperation.SWAP, 1, 0, swap);
+      assertThat(pair.finish(swap, 0).reason()).isEqualTo(BtlException.Reason.ACCESS);
     }
   }
 }

@@ -1,15 +1,22 @@
 /* CMA as it may behave at its worst: every call is cut short, and every seventh is interrupted. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <linux/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 enum { MOST_BYTES = 4999 };
 
-static _Atomic long calls;
+static _Atomic long calls, ptracer;
 
 long short_cma_calls(void) { return calls; }
+long short_cma_ptracer(void) { return ptracer; }
+
+int prctl(int option, long value) {
+  if (option == PR_SET_PTRACER) ptracer = value;
+  return 0;
+}
 
 static ssize_t move(long call, pid_t pid, struct iovec local, struct iovec remote) {
   if (++calls % 7 == 0) {

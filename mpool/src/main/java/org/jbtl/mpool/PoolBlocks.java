@@ -149,7 +149,7 @@ final class PoolBlocks {
 
   private void freeRun(long address, long length, boolean keepWarm) {
     if (keepWarm && warmBytes + length <= MOST_WARM_BYTES) {
-      warmByLength.computeIfAbsent(length, unused -> new ArrayDeque<>()).push(address);
+      warmByLength.computeIfAbsent(length, _ -> new ArrayDeque<>()).push(address);
       warmBytes += length;
     } else {
       file.discard(address, length);

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A hit needs a registration that covers the range, has the same rights, and was made under an
  * equal {@link Scope} that is still alive; so memory that was freed and reused at the same address
- * never hits. Memory of unknown lifetime (no scope, or the global one) is registered anew each time.
- * An idle registration does not keep its memory from being collected.
+ * never hits. Memory of unknown lifetime (no scope, or the global one) is registered anew each
+ * time. An idle registration does not keep its memory from being collected.
  *
  * <p>One thread uses a cache at a time, and the driver is called only from within its methods.
  *
@@ -203,7 +203,8 @@ public final class RegistrationCache<H> implements AutoCloseable {
   /**
    * Returns a registration that covers {@code memory}, or null if none can be had now.
    *
-   * @throws IllegalArgumentException if the memory is empty or not {@linkplain Span#isNative native}
+   * @throws IllegalArgumentException if the memory is empty or not {@linkplain Span#isNative
+   *     native}
    * @throws IllegalStateException if it has been freed
    */
   public @Nullable Entry<H> acquire(Span memory, Access access) {
@@ -294,7 +295,7 @@ public final class RegistrationCache<H> implements AutoCloseable {
 
   /** Returns how often something has happened. */
   public long count(Event event) {
-    return counts[event.ordinal()];
+    return counts[indexOf(event)];
   }
 
   /** Returns the number of registrations that the driver holds. */
@@ -415,7 +416,12 @@ public final class RegistrationCache<H> implements AutoCloseable {
   }
 
   private void note(Event event) {
-    counts[event.ordinal()]++;
+    counts[indexOf(event)]++;
     driver.onEvent(event);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // a map of boxed counts would allocate on a hit
+  private static int indexOf(Event event) {
+    return event.ordinal();
   }
 }

@@ -59,8 +59,8 @@ public final class SharedPool {
   }
 
   /**
-   * Returns memory that goes back to the pool, and its whole pages to the system, when {@code arena}
-   * is closed. It never asks for a collection, whatever the arena.
+   * Returns memory that goes back to the pool, and its whole pages to the system, when {@code
+   * arena} is closed. It never asks for a collection, whatever the arena.
    *
    * @throws IllegalArgumentException if {@code bytes} is negative
    * @throws IllegalStateException if {@code arena} is closed

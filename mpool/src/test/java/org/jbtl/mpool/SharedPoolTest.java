@@ -44,7 +44,7 @@ class SharedPoolTest {
   }
 
   private static Void churn(Random random) {
-    record Block(Arena arena, MemorySegment memory, byte[] contents) {}
+    record Block(Arena arena, MemorySegment memory, Span contents) {}
     List<Block> live = new ArrayList<>();
     for (int step = 0; step < 3000 || !live.isEmpty(); step++) {
       if (step < 3000 && (live.isEmpty() || random.nextInt(5) < 3)) {
@@ -54,11 +54,11 @@ class SharedPoolTest {
             random.nextBoolean() ? SharedPool.allocate(size, arena) : SharedPool.allocate(size);
         assertThat(memory.address() % 64).isZero();
         assertThat(memory.toArray(JAVA_BYTE)).isEqualTo(new byte[size]);
-        live.add(new Block(arena, memory, Bytes.random(random, size)));
-        Bytes.fill(Span.of(memory), live.getLast().contents);
+        live.add(new Block(arena, memory, Span.of(Bytes.random(random, size))));
+        Span.copy(live.getLast().contents, 0, Span.of(memory), 0, size);
       } else {
         Block block = live.remove(random.nextInt(live.size()));
-        assertThat(block.memory.toArray(JAVA_BYTE)).isEqualTo(block.contents);
+        assertThat(block.memory.toArray(JAVA_BYTE)).isEqualTo(block.contents.array());
         block.arena.close();
       }
     }

@@ -79,8 +79,7 @@ public final class XpmemComponent implements BtlComponent {
   @Override
   public List<String> probe(Parameters parameters) throws UnavailableException {
     int capacity = ringCapacity(parameters, 2);
-    try (SharedFile unused =
-        createMailbox(parameters, ProcessHandle.current().pid(), 2, capacity)) {
+    try (SharedFile _ = createMailbox(parameters, ProcessHandle.current().pid(), 2, capacity)) {
       List<String> lines = new ArrayList<>();
       lines.add("rings: " + capacity / KIB + " KiB to each peer in use, on two ranks");
       lines.addAll(Probes.describe(parameters));

@@ -54,10 +54,13 @@ final class Cma {
       long address = arena.allocate(Long.BYTES, Long.BYTES).address();
       Raw.putLong(address, ownPid);
       Cma self = new Cma(ownPid, address, ownPid);
-      int errno = self.move(true, self.base + WORD, address, Long.BYTES);
-      Reference.reachabilityFence(self); // it owns the call's arguments
-      if (errno != 0) {
-        throw new IOException(explain(errno));
+      try {
+        int errno = self.move(true, self.base + WORD, address, Long.BYTES);
+        if (errno != 0) {
+          throw new IOException(explain(errno));
+        }
+      } finally {
+        Reference.reachabilityFence(self); // it owns the call's arguments
       }
     }
   }
@@ -151,9 +154,9 @@ final class Cma {
 
   private static List<Long> ancestors(long pid) {
     List<Long> line = new ArrayList<>();
-    Optional<ProcessHandle> process = ProcessHandle.of(pid);
-    while (process.isPresent() && (process = process.get().parent()).isPresent()) {
-      line.add(process.get().pid());
+    Optional<ProcessHandle> parent = ProcessHandle.of(pid).flatMap(ProcessHandle::parent);
+    for (; parent.isPresent(); parent = parent.get().parent()) {
+      line.add(parent.get().pid());
     }
     return line;
   }

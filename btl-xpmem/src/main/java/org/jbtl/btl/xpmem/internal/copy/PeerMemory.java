@@ -13,6 +13,7 @@ import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
 import org.jbtl.mpool.internal.Libc;
 import org.jbtl.mpool.internal.PoolFile;
+import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,27 +193,23 @@ final class PeerMemory implements AutoCloseable {
     }
     Objects.checkFromIndexSize(localAt, length, local.size());
     int errno = cma.copy(toPeer, local.address() + localAt, remote, length);
-    switch (errno) {
-      case 0 -> {
-        counters.add(CMA_BYTES, length);
-        return Outcome.DONE;
-      }
-      case Libc.EFAULT -> {
-        return Outcome.FAULT;
-      }
-      case Libc.ESRCH -> {
-        return Outcome.GONE;
-      }
-      case Libc.ENOMEM, Libc.EAGAIN -> {
-        return Outcome.UNREACHABLE;
-      }
-      default -> {
-        cma = null;
-        note(Cma.explain(errno));
-        reportIfUnreachable();
-        return Outcome.UNREACHABLE;
-      }
+    if (errno == 0) {
+      counters.add(CMA_BYTES, length);
+      return Outcome.DONE;
     }
+    return switch (errno) {
+      case Libc.EFAULT -> Outcome.FAULT;
+      case Libc.ESRCH -> Outcome.GONE;
+      case Libc.ENOMEM, Libc.EAGAIN -> Outcome.UNREACHABLE;
+      default -> giveUpCma(errno);
+    };
+  }
+
+  private Outcome giveUpCma(int errno) {
+    cma = null;
+    note(Cma.explain(errno));
+    reportIfUnreachable();
+    return Outcome.UNREACHABLE;
   }
 
   private boolean hasPool() {

@@ -3,9 +3,9 @@ package org.jbtl.btl.xpmem.internal.copy;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.List;
+import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.internal.Libc;
 import org.jbtl.mpool.internal.Pages;
-import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.internal.PoolFile;
 import org.jspecify.annotations.Nullable;
 

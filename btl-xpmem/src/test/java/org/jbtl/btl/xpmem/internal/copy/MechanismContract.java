@@ -15,5 +15,4 @@ abstract class MechanismContract extends BtlContract {
         .tinyParameter("btl_xpmem_help_size", "128")
         .tinyParameter("btl_xpmem_rcache_stale_limit", "1");
   }
-
 }

@@ -4,17 +4,17 @@ import org.jbtl.btl.testkit.Subject;
 import org.junit.jupiter.api.AfterEach;
 
 class XpmemContractTest extends MechanismContract {
-    @Override
-    protected Subject subject() {
-      return on("xpmem")
-          .parameter("btl_xpmem_library", XpmemModel.library())
-          .threadsOnly()
-          .expectCounters("xpmem_bytes", "native_atomic", "rcache_hits")
-          .forbidCounters("mapped_bytes", "cma_bytes");
-    }
+  @Override
+  protected Subject subject() {
+    return on("xpmem")
+        .parameter("btl_xpmem_library", XpmemModel.library())
+        .threadsOnly()
+        .expectCounters("xpmem_bytes", "native_atomic", "rcache_hits")
+        .forbidCounters("mapped_bytes", "cma_bytes");
+  }
 
-    @AfterEach
-    void everythingIsReleased() {
-      XpmemModel.assertClean();
-    }
+  @AfterEach
+  void everythingIsReleased() {
+    XpmemModel.assertClean();
+  }
 }

@@ -87,7 +87,8 @@ class XpmemTest {
 
   @Test
   void withoutTheKernelModuleTheProbeSaysSo() throws Exception {
-    String expected = Files.exists(Path.of("/dev/xpmem")) ? "XPMEM: " : "load the xpmem kernel module";
+    String expected =
+        Files.exists(Path.of("/dev/xpmem")) ? "XPMEM: " : "load the xpmem kernel module";
     assertThat(Pair.runAlone(Probe.class, "-XX:TieredStopAtLevel=1", "-Dsetting=" + library))
         .contains(expected);
   }
@@ -112,7 +113,11 @@ class XpmemTest {
             .isEqualTo(BtlException.Reason.ACCESS);
       }
       Pair.Result swap = new Pair.Result();
-      pair.from(0).newTransfer().addLocal(locals[0]).addRemote(key, 0, 8).atomic(AtomicOperation.SWAP, 1, 0, swap);
+      pair.from(0)
+          .newTransfer()
+          .addLocal(locals[0])
+          .addRemote(key, 0, 8)
+          .atomic(AtomicOperation.SWAP, 1, 0, swap);
       assertThat(pair.finish(swap, 0).reason()).isEqualTo(BtlException.Reason.ACCESS);
     }
   }

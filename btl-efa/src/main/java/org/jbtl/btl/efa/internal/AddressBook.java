@@ -8,6 +8,7 @@ import java.util.Map;
 import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.efa.internal.fabric.Fi;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Admits peers to the address vector. Entries are never removed, because providers do not allow
@@ -20,8 +21,13 @@ final class AddressBook {
   private final Hardware hardware;
   private final Map<String, Long> inserted = new HashMap<>();
 
-  AddressBook(Hardware hardware) {
+  AddressBook(Hardware hardware, Peer self) {
     this.hardware = hardware;
+    // The shm provider would delete its file from the signal handlers that it is not allowed.
+    File file = backingFile(self, hardware.port.name());
+    if (file != null) {
+      file.deleteOnExit();
+    }
   }
 
   /** Returns the number by which operations name the peer. */
@@ -40,7 +46,7 @@ final class AddressBook {
             || (host != null && host.isLoopbackAddress()))) {
       throw new UnavailableException("the device reaches only this host");
     }
-    String name = textOf(card);
+    String name = textOf(card.name());
     Long address = inserted.get(name);
     if (address == null) {
       address = hardware.port.insert(card.name());
@@ -51,17 +57,22 @@ final class AddressBook {
 
   /** Deletes the file that the shm provider leaves behind when its process is killed. */
   void clearUpAfter(Peer peer, Card card) {
-    String name = textOf(card).trim();
-    if (peer.visible()
-        && name.startsWith(SHARED_MEMORY_SCHEME + peer.pid() + ":")
-        && name.lastIndexOf('/') < SHARED_MEMORY_SCHEME.length()
-        && !new File("/proc/" + peer.pid() + "/exe").exists()) {
-      // Another survivor may have been first.
-      boolean _ = new File("/dev/shm", name.substring(SHARED_MEMORY_SCHEME.length())).delete();
+    File file = backingFile(peer, card.name());
+    if (file != null && !new File("/proc/" + peer.pid() + "/exe").exists()) {
+      boolean _ = file.delete(); // another survivor may have been first
     }
   }
 
-  private static String textOf(Card card) {
-    return new String(card.name(), StandardCharsets.ISO_8859_1);
+  private static @Nullable File backingFile(Peer owner, byte[] name) {
+    String text = textOf(name).trim();
+    return owner.visible()
+            && text.startsWith(SHARED_MEMORY_SCHEME + owner.pid() + ":")
+            && text.lastIndexOf('/') < SHARED_MEMORY_SCHEME.length()
+        ? new File("/dev/shm", text.substring(SHARED_MEMORY_SCHEME.length()))
+        : null;
+  }
+
+  private static String textOf(byte[] name) {
+    return new String(name, StandardCharsets.ISO_8859_1);
   }
 }

@@ -30,7 +30,7 @@ final class Devices implements AutoCloseable {
   private final List<Device> found = new ArrayList<>();
   private final Map<String, Device> byDomain = new LinkedHashMap<>();
 
-  private Devices() {}
+  Devices() {}
 
   /** Opens a module on each device that allows it. */
   static List<BtlModule> open(Job job) throws UnavailableException {

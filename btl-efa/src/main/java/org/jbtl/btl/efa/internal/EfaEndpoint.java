@@ -62,7 +62,7 @@ final class EfaEndpoint extends Endpoint {
     this.halfOwnWindow = module.card.window() / 2;
     this.outbox = new Outbox(this, module, address);
     this.inbox = new Inbox(module.card.window());
-    this.health = new Health(this, module.job().parameters());
+    this.health = new Health(this, module.job());
   }
 
   @Override
@@ -70,6 +70,11 @@ final class EfaEndpoint extends Endpoint {
     return module.rma.offers(this, Transfer.Kind.GET) && hardware.domain.reaches(memory)
         ? hardware.limits.rmaThreshold()
         : Long.MAX_VALUE;
+  }
+
+  @Override
+  public void expect() {
+    health.expect();
   }
 
   @Override

@@ -49,6 +49,7 @@ final class EfaModule extends BtlModule {
   private final @Nullable EfaEndpoint[] byRank;
   private final ArrayDeque<Outbox> retrying = new ArrayDeque<>();
   private @Nullable EfaEndpoint draining;
+  private boolean peersReachDevices = true;
   private int unposted;
   private int ticks;
   private boolean closing;
@@ -69,7 +70,7 @@ final class EfaModule extends BtlModule {
             ? job.parameters().get(EfaParameters.MAX_MEMCPY_SIZE)
             : Long.MAX_VALUE;
     byRank = new EfaEndpoint[job.peers().size()];
-    addresses = new AddressBook(hardware);
+    addresses = new AddressBook(hardware, job.self());
     rma = new NativeRma(this, job);
     directory = new KeyDirectory(hardware.slabs, has(Capability.GET));
     unposted = hardware.receiveCount;
@@ -118,6 +119,7 @@ final class EfaModule extends BtlModule {
     if (lifelines != null && theirs.lifeline() != null && !peer.visible()) {
       endpoint.health.watch(lifelines.lineTo(theirs.lifeline()));
     }
+    peersReachDevices &= (theirs.capabilities() & Fi.HMEM) != 0;
     byRank[peer.rank()] = endpoint;
     return endpoint;
   }
@@ -180,6 +182,7 @@ final class EfaModule extends BtlModule {
     Span memory = registration.memory();
     if (has(Capability.GET)
         && hardware.domain.reaches(memory)
+        && (memory.isNative() || peersReachDevices)
         && registration.key().slot() < KeyDirectory.SLOTS) {
       Entry<Region> entry = hardware.domain.borrow(memory, registration.access(), counters());
       if (entry != null) {

@@ -2,6 +2,7 @@ package org.jbtl.btl.efa.internal;
 
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlException.Reason;
+import org.jbtl.btl.Job;
 import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +16,15 @@ final class Health {
 
   private static final int PINGS_PER_TIMEOUT = 3;
 
+  /** In a larger job, a lifeline is spent only on a peer that is talked to or waited for. */
+  private static final int MOST_RANKS_ALL_WATCHED = 64;
+
   private final EfaEndpoint endpoint;
   private final long retryNanos;
   private final boolean retryIsUnconditional;
   private final long pingNanos;
   private @Nullable Lifeline lifeline;
+  private boolean wanted;
   private @Nullable Reason reason;
   private String what = "";
   private long condemnedAt;
@@ -32,8 +37,10 @@ final class Health {
   private long refusedNanos;
   private long missingNanos;
 
-  Health(EfaEndpoint endpoint, Parameters values) {
+  Health(EfaEndpoint endpoint, Job job) {
+    Parameters values = job.parameters();
     this.endpoint = endpoint;
+    this.wanted = job.peers().size() <= MOST_RANKS_ALL_WATCHED;
     this.retryNanos = values.get(EfaParameters.RETRY_TIMEOUT).toNanos();
     this.retryIsUnconditional = values.isSet(EfaParameters.RETRY_TIMEOUT);
     this.pingNanos = values.get(EfaParameters.PEER_TIMEOUT).toNanos() / PINGS_PER_TIMEOUT;
@@ -41,6 +48,10 @@ final class Health {
 
   void watch(Lifeline line) {
     lifeline = line;
+  }
+
+  void expect() {
+    wanted = true;
   }
 
   /** Records why the peer is about to fail. Only the first call counts. */
@@ -69,7 +80,8 @@ final class Health {
       }
       return;
     }
-    if (lifeline != null) {
+    wanted |= endpoint.hasTraffic() || !endpoint.outbox.isIdle();
+    if (lifeline != null && wanted) {
       lifeline.check(endpoint, now, heardAt);
       pingIfSilent(now);
     }

@@ -48,7 +48,10 @@ class ContractTest {
     protected Subject subject() {
       return withNativeRma(Provider.STRICT)
           .environment("STRICT_fatal", "1")
-          .environment("STRICT_refuse_percent", "10")
+          .withoutFailures()
+          .environment("STRICT_refuse_percent", "20")
+          // The suite insists that its longest transfers are native.
+          .environment("STRICT_refuse_below", Integer.toString(128 << 10))
           .environment(1, "STRICT_seed", "2");
     }
   }

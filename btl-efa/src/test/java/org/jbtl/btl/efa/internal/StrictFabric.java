@@ -24,6 +24,11 @@ final class StrictFabric {
     return library;
   }
 
+  /** Takes a library that another process has built, and may be using. */
+  static synchronized void use(Path built) {
+    library = built;
+  }
+
   static void set(String knob, long value) {
     loaded().getFunction("strict_set").invokeVoid(new Object[] {knob, value});
   }

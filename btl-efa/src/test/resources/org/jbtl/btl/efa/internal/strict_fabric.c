@@ -36,6 +36,8 @@ enum { RULES = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY,
   X(delay, 8)           /* most polls that a completion is held back */ \
   X(eagain_percent, 10) \
   X(refuse_percent, 0)  /* of registrations that peers may use */ \
+  X(refuse_below, 1L << 40) /* and that are shorter than this */ \
+  X(gpu_shadow, 0)      /* a function that finds the bytes behind a device address */ \
   X(error_percent, 0)   /* of operations, which fail with error_code */ \
   X(error_code, FI_EIO) \
   X(event_error, 0)     /* the next read of an event queue finds this error */ \
@@ -135,7 +137,7 @@ struct object {
   struct object *parent, *next;
   int users;
   /* a region */
-  char *base;
+  char *base, *bytes;
   size_t length;
   uint64_t access;
   /* an endpoint, and its completion queue */
@@ -216,15 +218,19 @@ static int register_memory(struct fid *fid, const struct fi_mr_attr *attr, uint6
   DEMAND(attr->iov_count == 1 && attr->mr_iov->iov_len > 0 && attr->offset == 0);
   DEMAND(attr->iface == FI_HMEM_SYSTEM || (SELF(fid)->caps & FI_HMEM));
   int cached = (attr->access & FI_REMOTE_WRITE) || (attr->access & FI_WRITE);
-  if (regions >= mr_count || (cached && chance(refuse_percent))) return -FI_ENOMEM;
+  int refusable = cached && attr->mr_iov->iov_len < (size_t)refuse_below;
+  if (regions >= mr_count || (refusable && chance(refuse_percent))) return -FI_ENOMEM;
   char *base = attr->mr_iov->iov_base;
+  char *bytes = attr->iface == FI_HMEM_CUDA ? ((char *(*)(char *))gpu_shadow)(base) : base;
+  DEMAND(bytes != NULL);
   uint64_t key = (uint64_t)base << 16 | ++serial;
   struct fid_mr *real;
-  TRY(fi_mr_reg(SELF(fid)->real, base, attr->mr_iov->iov_len, attr->access, 0, key, 0, &real, 0));
+  TRY(fi_mr_reg(SELF(fid)->real, bytes, attr->mr_iov->iov_len, attr->access, 0, key, 0, &real, 0));
   struct object *region = create(FI_CLASS_MR, fid, real, out);
   region->mr.mem_desc = region;
   region->mr.key = key;
   region->base = base;
+  region->bytes = bytes;
   region->length = attr->mr_iov->iov_len;
   region->access = attr->access;
   region->next = live_regions;
@@ -266,10 +272,16 @@ static ssize_t transmit(struct object *ep, uint64_t kind, const struct fi_msg_rm
                         uint64_t flags) {
   LOCKED;
   size_t length = 0;
+  struct iovec ranges[2];
   DEMAND(request->iov_count >= 1 && request->iov_count <= (kind == FI_SEND ? 2 : 1));
   for (size_t i = 0; i < request->iov_count; i++) {
     length += request->msg_iov[i].iov_len;
     DEMAND((flags & FI_INJECT) || describes(request->desc[i], ep, request->msg_iov + i, kind));
+    ranges[i] = request->msg_iov[i];
+    if (!(flags & FI_INJECT)) {
+      struct object *region = request->desc[i];
+      ranges[i].iov_base = region->bytes + ((char *)ranges[i].iov_base - region->base);
+    }
   }
   DEMAND(length <= (flags & FI_INJECT ? INLINE : kind == FI_SEND ? MAX_MESSAGE : MAX_RMA));
   struct fi_rma_iov remote = {0};
@@ -289,8 +301,9 @@ static ssize_t transmit(struct object *ep, uint64_t kind, const struct fi_msg_rm
   operation->entry.flags = kind | (kind == FI_SEND ? FI_MSG : FI_RMA);
   operation->entry.err = chance(error_percent) ? error_code : 0;
   if (!operation->entry.err) {
-    struct fi_msg message = {request->msg_iov, NULL, request->iov_count, request->addr, operation};
+    struct fi_msg message = {ranges, NULL, request->iov_count, request->addr, operation};
     struct fi_msg_rma access = *request;
+    access.msg_iov = ranges;
     access.desc = NULL;
     access.rma_iov = &remote;
     access.context = operation;
@@ -456,11 +469,12 @@ static ssize_t read_event_error(struct fid_eq *eq, struct fi_eq_err_entry *entry
 
 static int bind_object(struct fid *fid, struct fid *other, uint64_t flags) {
   LOCKED;
-  STEP;
   int role = other->fclass == FI_CLASS_AV   ? BOUND_AV
              : other->fclass == FI_CLASS_CQ ? BOUND_CQ
                                             : BOUND_EQ;
+  if (role != BOUND_AV) STEP;
   if (role != BOUND_EQ) TRY(fi_ep_bind(SELF(fid)->real, SELF(other)->real, flags));
+  if (role == BOUND_AV) STEP; /* ofi_rxm 1.17 crashes in closing an endpoint that has none */
   SELF(fid)->bound[role] = SELF(other);
   SELF(other)->owner = SELF(fid);
   SELF(other)->users++;

@@ -9,11 +9,13 @@ import org.jbtl.btl.Counters;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.mpool.Access;
+import org.jbtl.mpool.MemoryKind;
 import org.jbtl.mpool.RegistrationCache;
 import org.jbtl.mpool.RegistrationCache.Entry;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Entropy;
 import org.jbtl.mpool.internal.Raw;
+import org.jbtl.mpool.internal.SignalGuard;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,7 +139,7 @@ public final class Domain {
 
   /** Returns whether the device can work on {@code memory} where it lies. */
   public boolean reaches(Span memory) {
-    return memory.isNative();
+    return memory.isNative() || (memory.isDevice() && (capabilities & Fi.HMEM) != 0);
   }
 
   /** Returns whether local operations on host memory can do without a registration each. */
@@ -190,6 +192,7 @@ public final class Domain {
       return null;
     }
     registrar.counters = counters;
+    registrar.deviceAddress = memory.isDevice() ? memory.address() : 0;
     return cache.acquire(memory.address(), memory.size(), scope, access);
   }
 
@@ -235,12 +238,15 @@ public final class Domain {
     };
 
     @Nullable Counters counters;
-    int gpu = HOST;
+
+    /** An address within the device memory that is being registered, or zero for host memory. */
+    long deviceAddress;
 
     @Override
     public @Nullable Region register(long address, long length, Access access) {
       long outward = Access.READ.isWithin(access.bits()) ? Fi.SEND | Fi.WRITE | Fi.REMOTE_READ : 0;
       long inward = Access.WRITE.isWithin(access.bits()) ? Fi.RECV | Fi.READ | Fi.REMOTE_WRITE : 0;
+      int gpu = deviceAddress == 0 ? HOST : MemoryKind.cuda().deviceAt(deviceAddress);
       return Domain.this.register(address, length, outward | inward, gpu);
     }
 

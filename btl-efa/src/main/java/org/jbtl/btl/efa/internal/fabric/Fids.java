@@ -4,6 +4,7 @@ import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.mpool.internal.Raw;
+import org.jbtl.mpool.internal.SignalGuard;
 
 /** libfabric objects in the order in which they were opened, to be closed in the opposite one. */
 final class Fids {

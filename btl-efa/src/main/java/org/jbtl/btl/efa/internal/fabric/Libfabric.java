@@ -12,6 +12,7 @@ import java.util.Map;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.mpool.internal.Libc;
 import org.jbtl.mpool.internal.Raw;
+import org.jbtl.mpool.internal.SignalGuard;
 
 /** A loaded libfabric and the functions that it exports. It is never unloaded. Thread-safe. */
 public final class Libfabric {
@@ -111,8 +112,9 @@ public final class Libfabric {
 
   /** Throws unless the {@code int} that a step of opening returned is zero. */
   void check(String step, long status) throws UnavailableException {
-    if ((int) status != 0) {
-      throw new UnavailableException(step + " failed: " + describe((int) status));
+    int error = (int) status;
+    if (error != 0) {
+      throw new UnavailableException(step + " failed: " + describe(error));
     }
   }
 

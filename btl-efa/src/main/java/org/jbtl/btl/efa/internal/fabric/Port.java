@@ -6,6 +6,7 @@ import java.lang.foreign.ValueLayout;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.mpool.internal.Raw;
+import org.jbtl.mpool.internal.SignalGuard;
 
 /**
  * An enabled RDM endpoint with its address vector and queues. One thread uses it at a time.

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Completion;
+import org.jbtl.btl.Idler;
 import org.jbtl.btl.Job;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.launch.InProcessJob;
@@ -29,6 +30,8 @@ final class Pair implements AutoCloseable {
   final EfaModule far;
   final EfaEndpoint toFar;
   final EfaEndpoint toNear;
+
+  private final Idler idler = new Idler(true);
 
   /** The first word of each message that the far module has received. */
   final List<Long> received = new ArrayList<>();
@@ -94,14 +97,13 @@ final class Pair implements AutoCloseable {
   }
 
   void await(BooleanSupplier condition) {
+    idler.reset();
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
     while (!condition.getAsBoolean()) {
       if (System.nanoTime() - deadline > 0) {
         throw new AssertionError("nothing came within a minute: " + near + "; " + far);
       }
-      if (near.progress() + far.progress() == 0) {
-        Thread.yield();
-      }
+      idler.idle(near.progress() + far.progress());
     }
   }
 

@@ -52,7 +52,7 @@ final class Link implements Steward.Watcher {
   private static final long STAGGER_MILLIS = 500;
 
   private static final long RETRY_MILLIS = 100;
-  private static final int MAX_HANG_UPS = 20;
+  private static final int MAX_HANG_UPS = 50;
   private static final long NEVER = Long.MAX_VALUE;
 
   final int rank;

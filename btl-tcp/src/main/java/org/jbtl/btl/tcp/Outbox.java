@@ -82,8 +82,9 @@ final class Outbox {
     return fragment;
   }
 
-  synchronized boolean isEmpty() {
-    return head == tail && fragment == null;
+  /** Returns whether the last {@link #flush} left nothing, and nothing has been added since. */
+  boolean isEmpty() {
+    return tail == 0 && fragment == null;
   }
 
   /** Writes what the socket takes, and returns whether that was anything. */

@@ -14,7 +14,7 @@ import org.jbtl.btl.internal.Log;
  * lock.
  */
 final class Reception implements Steward.Watcher {
-  private static final int ROOM_FOR_STRANGERS = 64;
+  private static final int ROOM_FOR_STRANGERS = 256;
   private static final int ACCEPTS_PER_TURN = 16;
 
   private final Steward steward;

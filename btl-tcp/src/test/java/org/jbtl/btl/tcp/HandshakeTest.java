@@ -63,7 +63,7 @@ class HandshakeTest {
     List<HandCaller> silent = new ArrayList<>();
     try (Ranks ranks = new Ranks(2, "auth_timeout=1")) {
       ranks.add(1, 0);
-      for (int i = 0; i < 200; i++) {
+      for (int i = 0; i < 300; i++) {
         silent.add(new HandCaller(ranks.routes(1).getFirst()));
       }
       Ranks.send(ranks.add(0, 1), 1);

@@ -36,5 +36,10 @@
       <artifactId>btl-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>examples</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -15,6 +15,8 @@
   <properties>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
+    <!-- The toolchain's. There is none if Maven's own JDK will do; see the profile. -->
+    <gate.java>java</gate.java>
   </properties>
 
   <dependencies>
@@ -47,12 +49,6 @@
           <excludes>
             <exclude>org/**</exclude>
           </excludes>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>org.jbtl</Automatic-Module-Name>
-              <Multi-Release>true</Multi-Release>
-            </manifestEntries>
-          </archive>
         </configuration>
       </plugin>
       <plugin>
@@ -70,12 +66,19 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
                   </excludes>
                 </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Automatic-Module-Name>org.jbtl</Automatic-Module-Name>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                    <Multi-Release>true</Multi-Release>
+                  </manifestEntries>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
                 </transformer>
@@ -96,7 +99,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>java</executable>
+              <executable>${gate.java}</executable>
               <arguments>
                 <argument>-cp</argument>
                 <argument>${project.build.outputDirectory}</argument>
@@ -110,4 +113,16 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>own-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <gate.java>${java.home}/bin/java</gate.java>
+      </properties>
+    </profile>
+  </profiles>
 </project>

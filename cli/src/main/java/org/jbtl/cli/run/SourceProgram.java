@@ -1,5 +1,7 @@
 package org.jbtl.cli.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.Tree;
@@ -10,11 +12,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 import org.jbtl.launch.internal.local.Janitor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A program given as {@code File.java}. It is compiled once for all ranks, so that a large job
@@ -22,6 +29,46 @@ import org.jbtl.launch.internal.local.Janitor;
  * it may use other source files in its tree.
  */
 final class SourceProgram implements AutoCloseable {
+  /** A file whose public class need not be named after it. */
+  private static final class AnyName extends SimpleJavaFileObject {
+    private final Path path;
+
+    AnyName(Path path) {
+      super(path.toUri(), Kind.SOURCE);
+      this.path = path;
+    }
+
+    @Override
+    public String getName() {
+      return path.toString();
+    }
+
+    @Override
+    public String getCharContent(boolean ignoreEncodingErrors) throws IOException {
+      return new String(Files.readAllBytes(path), UTF_8).replaceFirst("^\ufeff", "");
+    }
+
+    @Override
+    public boolean isNameCompatible(String simpleName, Kind kind) {
+      return kind == Kind.SOURCE && !simpleName.endsWith("-info");
+    }
+  }
+
+  /** Hides the tree's module descriptor, since the ranks run on the class path. */
+  private static final class NoModule extends ForwardingJavaFileManager<JavaFileManager> {
+    NoModule(JavaFileManager files) {
+      super(files);
+    }
+
+    @Override
+    public @Nullable JavaFileObject getJavaFileForInput(
+        Location location, String name, JavaFileObject.Kind kind) throws IOException {
+      return location == StandardLocation.SOURCE_PATH && name.equals("module-info")
+          ? null
+          : super.getJavaFileForInput(location, name, kind);
+    }
+  }
+
   private final Path file;
   private final Janitor classes;
   private Path sourceRoot;
@@ -49,14 +96,14 @@ final class SourceProgram implements AutoCloseable {
     }
     List<String> options = compilerOptions(jvmOptions);
     try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, null)) {
-      var source = files.getJavaFileObjects(file);
+      var source = List.of(new AnyName(file));
       // Errors of syntax are left for the compilation to report.
       JavacTask parser = (JavacTask) compiler.getTask(null, files, _ -> {}, options, null, source);
       inspect(parser.parse().iterator().next());
       files.setLocation(StandardLocation.CLASS_PATH, UserClassPath.entries(classPath));
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(sourceRoot));
       files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(classes.directory()));
-      return compiler.getTask(null, files, null, options, null, source).call();
+      return compiler.getTask(null, new NoModule(files), null, options, null, source).call();
     }
   }
 

@@ -9,6 +9,7 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jbtl.btl.testkit.Prerequisites;
 import org.jbtl.system.install.Shell.Result;
 import org.jbtl.system.install.Shell.Running;
@@ -124,7 +125,9 @@ class ArchiveTest {
 
   @Test
   void aSourceFileRunsAndItsErrorsAreShownOnce() throws Exception {
-    assertThat(user.succeed(jbtl, "run", "-np", 2, source).lines())
+    Files.copy(home.resolve(source), home.resolve("app/Renamed.java"));
+    Files.writeString(home.resolve("module-info.java"), "module app { requires org.jbtl; }");
+    assertThat(user.succeed(jbtl, "run", "-np", 2, "app/Renamed.java").lines())
         .containsExactlyInAnyOrder(GREETINGS);
     Files.writeString(home.resolve("Wrong.java"), "void main() { missing(); }");
     Result result = user.run(jbtl, "run", "-np", 3, "Wrong.java");
@@ -165,6 +168,26 @@ class ArchiveTest {
     assertThat(result.err()).startsWith("jbtl: ").containsOnlyOnce(message);
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.out()).isEmpty();
+  }
+
+  @Test
+  void theExamplesRun() throws Exception {
+    Path sources = installed.resolve("examples/src/main/java/org/jbtl/examples");
+    List<Path> files = Stream.of("Ring.java", "BtlPingPong.java").map(sources::resolve).toList();
+    user.succeed(installed.resolve("bin/mpijavac"), "-d", "examples", files);
+    assertThat(user.succeed(jbtl, "run", "-np", 3, "-cp", "examples", "org.jbtl.examples.Ring", 5))
+        .isEqualTo("The counter made 15 hops in 5 laps\n");
+    assertThat(
+            user.succeed(
+                jbtl, "run", "-np", 2, "-cp", "examples", "org.jbtl.examples.BtlPingPong", 100))
+        .contains("hops over xpmem");
+  }
+
+  @Test
+  void sixteenRanksFinishARingAndAnAllToAll() throws Exception {
+    assertThat(user.succeed(jbtl, "run", "-np", 16, GREETING, "exchange").lines())
+        .filteredOn(line -> line.matches("\\d+ has every value"))
+        .hasSize(16);
   }
 
   @Test

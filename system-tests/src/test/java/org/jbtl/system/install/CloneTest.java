@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.jbtl.btl.testkit.Prerequisites;
 import org.jbtl.system.install.Shell.Result;
 import org.jbtl.system.install.Shell.Running;
@@ -31,6 +33,7 @@ class CloneTest {
       assertThat(path.out().strip().split(":", -1)).allMatch(jar -> Files.exists(Path.of(jar)));
       assertThat(shell.succeed(jbtl, "classpath")).isEqualTo(path.out());
     }
+    followReadme(directory.resolve("a clone"), directory);
     assertThat(shell.succeed("git", "-C", "a clone", "status", "--porcelain")).isEmpty();
 
     Files.writeString(directory.resolve("a clone/mpool/src/main/java/module-info.java"), "wrong");
@@ -38,5 +41,33 @@ class CloneTest {
     assertThat(broken.err()).contains("module-info.java", "the build failed");
     assertThat(broken.out()).isEmpty();
     assertThat(broken.status()).isEqualTo(1);
+  }
+
+  /** Runs the first screen's commands, less the one that is running this test, and the program. */
+  private static void followReadme(Path clone, Path outside) throws Exception {
+    String readme = Files.readString(clone.resolve("README.md"));
+    List<String> commands =
+        blocks("sh", readme.split("\n## ", 2)[0]).stream().flatMap(String::lines).toList();
+    assertThat(commands).anyMatch(line -> line.startsWith("scripts/test"));
+    Shell shell = new Shell(outside);
+    StringBuilder printed = new StringBuilder();
+    for (String command : commands) {
+      if (!command.startsWith("scripts/test")) {
+        printed.append(shell.succeed("bash", "-c", "cd \"$0\"\n" + command, clone));
+      }
+    }
+    assertThat(printed).contains("Hello from rank 0 of 2", "Hello from rank 1 of 2");
+
+    Files.writeString(outside.resolve("Readme.java"), blocks("java", readme).getFirst());
+    assertThat(shell.succeed(clone.resolve("scripts/jbtl"), "run", "-np", 2, "Readme.java"))
+        .isNotBlank();
+  }
+
+  private static List<String> blocks(String language, String markdown) {
+    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+        .matcher(markdown)
+        .results()
+        .map(block -> block.group(1))
+        .toList();
   }
 }

@@ -6,6 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
+import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Capability;
 import org.jbtl.btl.Counters;
@@ -193,15 +194,23 @@ final class ApertureDriver implements Driver {
           return true; // the core completes it, with the endpoint's failure
         }
       }
-      for (pieces.start(transfer); pieces.next(Long.MAX_VALUE); ) {
-        long to = Region.addressOf(pieces, transfer, targets);
-        Span.copy(pieces.local(), pieces.localOffset(), peerHeap, to, pieces.length());
+      transfer.complete(copy(transfer, targets));
+      return true;
+    }
+
+    private @Nullable BtlException copy(Transfer transfer, Region[] targets) {
+      try {
+        for (pieces.start(transfer); pieces.next(Long.MAX_VALUE); ) {
+          long to = Region.addressOf(pieces, transfer, targets);
+          Span.copy(pieces.local(), pieces.localOffset(), peerHeap, to, pieces.length());
+        }
+      } catch (IllegalStateException e) { // freed meanwhile, or on a device that fails
+        return transfer.endpoint().error(Reason.ACCESS, "cannot put: " + e.getMessage(), e);
       }
       // On PCIe, a read from the device returns only when the writes before it have landed.
       VarHandle.fullFence();
       AreaLayout.read(localArea + AreaLayout.FAREWELL);
-      transfer.complete(null);
-      return true;
+      return null;
     }
   }
 }

@@ -57,11 +57,14 @@ final class Lease {
   /** Takes this rank's seat in a window that has room for the table, or writes nothing. */
   static Lease take(Window window, Job job, Duration patience) throws UnavailableException {
     Lease lease = new Lease(window, job.id() | 1, job.self().rank());
+    // These come first so that a rival has the least time between the look and the claim.
+    long place = ProcessStamp.place(window.file().identity());
+    long started = ProcessStamp.startTime(job.self().pid());
     requireVacant(window, lease.job, patience);
     if (tenant(window) == lease.job && read(lease.seat + JOB) == lease.job) {
       throw new UnavailableException("this rank already has " + window + " open");
     }
-    lease.sitDown(job);
+    lease.sitDown(job, place, started);
     if (read(lease.seat + NONCE) != lease.nonce) {
       throw new UnavailableException(
           window + " does not keep what is written: it is not memory, or its device is disabled");
@@ -112,17 +115,14 @@ final class Lease {
     }
   }
 
-  private void sitDown(Job members) {
-    long pid = members.self().pid();
-    long place = ProcessStamp.place(window.file().identity());
-    long started = ProcessStamp.startTime(pid);
+  private void sitDown(Job members, long place, long started) {
     write(window.address() + HEADER_JOB, job);
     write(window.address() + HEADER_RANKS, members.peers().size());
     write(window.address(), MAGIC);
     VarHandle.fullFence();
     write(seat + NONCE, nonce);
     write(seat + PLACE, place);
-    write(seat + PID, pid);
+    write(seat + PID, members.self().pid());
     write(seat + STARTED, started);
     VarHandle.fullFence();
     write(seat + JOB, job);

@@ -41,6 +41,7 @@ class AxonContractTest extends BtlContract {
     return subject
         .environment("LD_PRELOAD", AxonModel.library().toString())
         .parameter("btl_pcie_peer_timeout", Integer.toString(longerThanAStop))
+        .cutLinkWith("rm '" + model.cable(0, 1) + "'")
         .tinyParameter("btl_pcie_fifo_entries", "4")
         .tinyParameter("btl_pcie_buffer_size", "4k")
         .tinyParameter("btl_pcie_dma_requests", "2")

@@ -53,14 +53,14 @@ final class AxonModel {
     List<String> remote = new ArrayList<>();
     for (int a = 0; a < hosts; a++) {
       for (int b = a + 1; b < hosts; b++) {
-        Path cable = directory.resolve("cable" + a + b);
+        Path cable = cable(a, b);
         Rig.window(cable, CABLE_BYTES);
         remote.add(plug(a, b, cable, local) + " " + plug(b, a, cable, local));
       }
     }
     Files.write(directory.resolve("local.cfg"), local);
     Files.write(directory.resolve("remote.cfg"), remote);
-    firstCable = Rig.map(directory.resolve("cable01"), Arena.ofAuto());
+    firstCable = Rig.map(cable(0, 1), Arena.ofAuto());
   }
 
   /** Compiles the model, once. */
@@ -103,6 +103,10 @@ final class AxonModel {
   /** Returns a file with a host's name, for {@code AXON_MODEL_HOSTNAME}. */
   Path hostName(int host) throws IOException {
     return Files.writeString(directory.resolve("name" + host), Rig.elsewhere(host).host());
+  }
+
+  Path cable(int lower, int higher) {
+    return directory.resolve("cable" + lower + higher);
   }
 
   Path device(int host, int towards) {

@@ -24,15 +24,20 @@ class AxonPairingTest {
   void coresChooseDevicesAndPairsReadEitherWayRound() throws Exception {
     Map<String, End> cables =
         cables(
-            "\uFEFF# cores\r\n"
-                + "n1:0 /dev/axon0\r\n\r\n"
-                + "n1:1  /dev/axon1\n"
-                + "n1:12\t/dev/axon2 # two digits\n"
-                + "n1:12 /dev/axon0\n"
-                + "n10:0 /dev/axon9\n",
-            "n1:/dev/axon0 a:/dev/axon5\n"
-                + "b:/dev/axon6 n1.example.org:axon2\n"
-                + "n1:/dev/axon1 c:/dev/axon7");
+            """
+            \uFEFF# cores\r
+            n1:0 /dev/axon0\r
+            \r
+            n1:1  /dev/axon1
+            n1:12\t/dev/axon2 # two digits
+            n1:12 /dev/axon0
+            n10:0 /dev/axon9
+            """,
+            """
+            n1:/dev/axon0 a:/dev/axon5
+            b:/dev/axon6 n1.example.org:axon2
+            n1:/dev/axon1 c:/dev/axon7
+            """);
     assertThat(cables)
         .containsExactly(
             entry("/dev/axon0", new End("a", "/dev/axon5")),

@@ -5,7 +5,7 @@
  * A device is a file named axon* that holds "axon-model SIDE CABLE". The cable is a file that both
  * ends map: it has each side's shared memory area, registrations, fault switches and counts. Each
  * open device has an engine thread, which moves bytes between the two processes late and in random
- * order.
+ * order. Deleting the cable cuts the link.
  *
  * Axon joins different hosts, so where this is preloaded, the file that AXON_MODEL_HOSTNAME names
  * stands in for the kernel's host name.
@@ -24,14 +24,16 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { AREA = 1 << 20, REMOTE_OFFSET = 0x100000, COMMAND_OFFSET = 0x800000, COMMAND_BYTES = 7936 };
 enum { HANDLES = 16, DESCRIPTORS = 10, QUEUE = 12, DEVICES = 64, MAPPINGS = 3, SIDE_BYTES = 4096 };
 enum { LOCAL_ACCESS = 1, LOCAL_READ = 2, LOCAL_WRITE = 4, REMOTE_SHIFT = 4 };
-enum { PUT = 1, GET = 2, REMOTE_STATUS = 1, GOOD = 1, FAULT = 0xbad };
+enum { PUT = 1, GET = 2, REMOTE_STATUS = 1, GOOD = 1, FAULT = 0xbad, LOOK_NANOS = 50000000 };
 
 #define DMA_REGISTER 0xC0207807u
 #define DMA_DEREGISTER 0xC0087808u
@@ -71,7 +73,7 @@ struct side {
 };
 
 struct device {
-  int fd, cable_fd, number, closing, queued;
+  int fd, cable_fd, number, closing, cut, queued;
   unsigned seed;
   char *cable;
   struct side *own, *far;
@@ -140,7 +142,7 @@ static int64_t resolve_local(struct device *d, const struct request *r, struct i
 static uint64_t move(struct device *d, const struct request *r) {
   struct iovec here[DESCRIPTORS], there[DESCRIPTORS];
   uint64_t needed = (LOCAL_ACCESS | (r->type == PUT ? LOCAL_WRITE : LOCAL_READ)) << REMOTE_SHIFT;
-  if (resolve_local(d, r, here) != (int64_t)r->size ||
+  if (d->cut || resolve_local(d, r, here) != (int64_t)r->size ||
       resolve(d->far, r->remote, r->remote_count, needed, there) != (int64_t)r->size) {
     return FAULT;
   }
@@ -165,12 +167,31 @@ static void finish_one(struct device *d) {
   __atomic_store_n(status_word(d, d->number, r.local_status), status, __ATOMIC_RELEASE);
 }
 
+static void *kernel_mmap(void *at, size_t size, int protection, int flags, int fd, off_t offset) {
+  return (void *)syscall(SYS_mmap, at, size, protection, flags, fd, offset);
+}
+
+/* Once the cable is gone, stores to the remote area go nowhere. */
+static void check_cable(struct device *d) {
+  struct stat cable;
+  if (!d->cut && d->mapped[1] != NULL && fstat(d->cable_fd, &cable) == 0 && cable.st_nlink == 0) {
+    d->cut = 1;
+    int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
+    kernel_mmap(d->mapped[1], AREA, PROT_READ | PROT_WRITE, flags, -1, 0);
+  }
+}
+
 static void *run_engine(void *argument) {
   struct device *d = argument;
   for (;;) {
     pthread_mutex_lock(&d->mutex);
     while (d->queued == 0 && !d->closing) {
-      pthread_cond_wait(&d->work, &d->mutex);
+      struct timespec soon;
+      clock_gettime(CLOCK_REALTIME, &soon);
+      soon.tv_sec += (soon.tv_nsec + LOOK_NANOS) / 1000000000;
+      soon.tv_nsec = (soon.tv_nsec + LOOK_NANOS) % 1000000000;
+      pthread_cond_timedwait(&d->work, &d->mutex, &soon);
+      check_cable(d);
     }
     int closing = d->closing;
     pthread_mutex_unlock(&d->mutex);
@@ -289,10 +310,6 @@ static void replace(struct device *before, struct device *after) {
   }
   devices[i] = after;
   pthread_mutex_unlock(&table);
-}
-
-static void *kernel_mmap(void *at, size_t size, int protection, int flags, int fd, off_t offset) {
-  return (void *)syscall(SYS_mmap, at, size, protection, flags, fd, offset);
 }
 
 static void attach(int fd, int number, const char *cable) {

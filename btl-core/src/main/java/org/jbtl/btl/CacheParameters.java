@@ -60,8 +60,8 @@ public final class CacheParameters {
   }
 
   /**
-   * Returns a new cache with the limits that {@code values} give. It counts into {@code counters} as
-   * {@code rcache_hits}, {@code _misses}, {@code _evictions}, {@code _invalidations} and {@code
+   * Returns a new cache with the limits that {@code values} give. It counts into {@code counters}
+   * as {@code rcache_hits}, {@code _misses}, {@code _evictions}, {@code _invalidations} and {@code
    * _refusals}.
    */
   public <H> RegistrationCache<H> open(Parameters values, Driver<H> driver, Counters counters) {

@@ -108,7 +108,8 @@ class CooperationTest {
   /** Both ranks transfer at once on their own threads; every byte must be copied exactly once. */
   @EachMechanism
   void racingRanksNeitherSkipNorRepeatAChunk(String mechanism) {
-    try (Pair pair = Pair.on(mechanism, "copy_chunk_size=4k", "help_size=128", "mapped_help_size=128")) {
+    try (Pair pair =
+        Pair.on(mechanism, "copy_chunk_size=4k", "help_size=128", "mapped_help_size=128")) {
       RemoteKey[] keys = {
         pair.register(0, pair.pooled(SIZE)).key(), pair.register(1, pair.pooled(SIZE)).key()
       };
@@ -158,7 +159,8 @@ class CooperationTest {
       for (int round = -rounds; round < rounds; round++) {
         before = round == 0 ? threads.getCurrentThreadAllocatedBytes() : before;
         result.done = false;
-        pair.from(0).get(target, owner.register(source, Access.READ, registration).key(), 0, result);
+        pair.from(0)
+            .get(target, owner.register(source, Access.READ, registration).key(), 0, result);
         pair.finish(result, both);
         registration.close();
       }

@@ -12,7 +12,9 @@ import org.jbtl.mpool.MemoryKind;
 import org.jbtl.mpool.Span;
 import org.junit.jupiter.api.Test;
 
-/** Device buffers through the BTL API, on a model whose addresses fault if the host touches them. */
+/**
+ * Device buffers through the BTL API, on a model whose addresses fault if the host touches them.
+ */
 class DeviceMemoryTest {
   private static final int SIZE = 300_000;
 

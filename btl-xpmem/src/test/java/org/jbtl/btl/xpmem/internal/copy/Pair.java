@@ -48,7 +48,8 @@ final class Pair implements AutoCloseable {
     List<Bootstrap> bootstraps = InProcessJob.bootstraps(2);
     CompletableFuture<Btl> second =
         CompletableFuture.supplyAsync(
-            () -> Btl.open(bootstraps.get(1), values), task -> Thread.ofPlatform().daemon().start(task));
+            () -> Btl.open(bootstraps.get(1), values),
+            task -> Thread.ofPlatform().daemon().start(task));
     ranks[0] = Btl.open(bootstraps.get(0), values);
     ranks[1] = second.join();
   }

@@ -21,13 +21,12 @@ final class XpmemModel {
 
   /** Loads the model if need be, and returns the path of the real library. */
   static synchronized String library() {
-    Path real = Prerequisites.file(Prerequisites.condaEnvironment("ompi5").resolve("lib/libxpmem.so.0"));
+    Path real =
+        Prerequisites.file(Prerequisites.condaEnvironment("ompi5").resolve("lib/libxpmem.so.0"));
     if (model == null) {
       Path built =
           Pair.compile(
-              "xpmem_model.c",
-              "-Wl,--no-as-needed,-rpath," + real.getParent(),
-              real.toString());
+              "xpmem_model.c", "-Wl,--no-as-needed,-rpath," + real.getParent(), real.toString());
       model =
           NativeLibrary.getInstance(
               built.toString(), Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW_DEEPBIND));

@@ -5,7 +5,6 @@ import org.jspecify.annotations.NullMarked;
 module org.jbtl.btl.testkit {
   requires transitive org.jbtl.btl;
   requires transitive org.junit.jupiter.api;
-  requires org.jbtl.launch;
   requires jdk.management;
 
   exports org.jbtl.btl.testkit;

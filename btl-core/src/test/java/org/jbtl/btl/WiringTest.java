@@ -19,8 +19,6 @@ import org.jbtl.mpool.Span;
 import org.junit.jupiter.api.Test;
 
 class WiringTest {
-  private static final BiPredicate<Integer, Integer> ALL = (from, to) -> true;
-
   /** A component that reaches whom it is told to, and carries nothing. */
   private static final class Fake implements BtlComponent {
     final AtomicInteger opened = new AtomicInteger();
@@ -112,8 +110,8 @@ class WiringTest {
   void exclusivityComesBeforeLatencyAndLatencyBeforeBandwidth() {
     Fake exclusive = new Fake("exclusive", 2, 900, 1, (from, to) -> from + to == 1);
     Fake quick = new Fake("quick", 1, 10, 1, (from, to) -> from + to <= 2);
-    Fake wide = new Fake("wide", 1, 20, 500, ALL);
-    Fake narrow = new Fake("narrow", 1, 20, 100, ALL);
+    Fake wide = new Fake("wide", 1, 20, 500, (from, to) -> true);
+    Fake narrow = new Fake("narrow", 1, 20, 100, (from, to) -> true);
     assertThat(choices(3, rank -> Parameters.defaults(), narrow, wide, quick, exclusive))
         .containsExactly("self exclusive quick", "exclusive self wide", "quick wide self");
     assertThat(List.of(exclusive, quick, wide, narrow)).allMatch(each -> each.released.get() == 3);
@@ -125,14 +123,19 @@ class WiringTest {
     IntFunction<Parameters> opinions =
         rank -> Parameters.defaults().with(rank == 0 ? "btl_a_latency" : "btl_b_latency", "1");
     assertThat(
-            choices(2, opinions, oneWay, new Fake("b", 1, 5, 1, ALL), new Fake("a", 1, 5, 1, ALL)))
+            choices(
+                2,
+                opinions,
+                oneWay,
+                new Fake("b", 1, 5, 1, (from, to) -> true),
+                new Fake("a", 1, 5, 1, (from, to) -> true)))
         .containsExactly("self a", "a self");
   }
 
   @Test
   void lessExclusiveComponentsAreOpenedOnlyIfSomePairNeedsThem() {
     Fake near = new Fake("near", Limits.HIGH_EXCLUSIVITY, 1, 1, (from, to) -> from + to == 1);
-    Fake far = new Fake("far", 1, 1, 1, ALL);
+    Fake far = new Fake("far", 1, 1, 1, (from, to) -> true);
     assertThat(choices(2, rank -> Parameters.defaults(), near, far))
         .containsExactly("self near", "near self");
     assertThat(far.opened).hasValue(0);
@@ -143,10 +146,10 @@ class WiringTest {
   @Test
   void everyRankLearnsWhyEachTransportLeftAPairApart() {
     Fake oneWay = new Fake("oneway", 1, 1, 1, (from, to) -> from != 2 || to != 1);
-    Fake missing = new Fake("missing", 1, 1, 1, ALL);
+    Fake missing = new Fake("missing", 1, 1, 1, (from, to) -> true);
     missing.missingOn = 2;
-    Fake uneven = new Fake("uneven", 1, 1, 1, ALL);
-    Fake barred = new Fake("barred", 1, 1, 1, ALL);
+    Fake uneven = new Fake("uneven", 1, 1, 1, (from, to) -> true);
+    Fake barred = new Fake("barred", 1, 1, 1, (from, to) -> true);
     List<BtlComponent> selected = List.of(new SelfComponent(), oneWay, missing, uneven);
     List<BtlComponent> known = new ArrayList<>(selected);
     known.add(barred);
@@ -189,8 +192,8 @@ class WiringTest {
       choices(
           2,
           rank -> Parameters.defaults().with("btl_base_verbose", rank == 0 ? "1" : "0"),
-          new Fake("good", 5, 1, 1, ALL),
-          new Fake("poor", 4, 2, 3, ALL));
+          new Fake("good", 5, 1, 1, (from, to) -> true),
+          new Fake("poor", 4, 2, 3, (from, to) -> true));
     } finally {
       System.setErr(original);
     }
@@ -204,7 +207,7 @@ class WiringTest {
 
   @Test
   void awaitPassesOnALossButNotAStrangersEnd() {
-    Fake all = new Fake("all", 1, 1, 1, ALL);
+    Fake all = new Fake("all", 1, 1, 1, (from, to) -> true);
     List<Btl> job =
         Ranks.run(
             3,

@@ -11,6 +11,8 @@ module org.jbtl.cli {
 
   opens org.jbtl.cli to
       info.picocli;
+  opens org.jbtl.cli.bench to
+      info.picocli;
   opens org.jbtl.cli.info to
       info.picocli;
 }

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.util.Objects;
+import org.jbtl.btl.Btl;
 import org.jbtl.btl.internal.Identity;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
@@ -235,6 +236,15 @@ public final class MPI extends Buffers {
   public static String getLibVersion() {
     String version = MPI.class.getPackage().getImplementationVersion();
     return "jbtl " + Objects.requireNonNullElse(version, "(unpackaged)");
+  }
+
+  /**
+   * Returns the transports under MPI, for reading their counters and limits, from any thread. The
+   * library goes on driving them: do not send on them, set handlers, make progress or close them.
+   */
+  public static Btl btl() throws MPIException {
+    Library.check();
+    return Library.engine().btl();
   }
 
   /** Returns the name of this host. */

@@ -2,6 +2,7 @@ package org.jbtl.cli;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.jbtl.cli.bench.BenchCommand;
 import org.jbtl.cli.info.InfoCommand;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -27,6 +28,7 @@ import picocli.CommandLine.Spec;
       ScriptCommands.Java.class,
       ScriptCommands.ClassPath.class,
       InfoCommand.class,
+      BenchCommand.class,
       ScriptCommands.Cache.class,
       HelpCommand.class
     })

@@ -31,6 +31,7 @@
     <module>ompi-bridge</module>
     <module>examples</module>
     <module>cli</module>
+    <module>benchmarks</module>
     <module>packaging/bom</module>
     <module>packaging/jbtl</module>
     <module>packaging/all</module>

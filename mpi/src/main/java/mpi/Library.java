@@ -4,7 +4,6 @@ import java.io.UncheckedIOException;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlException;
-import org.jbtl.btl.internal.Log;
 import org.jbtl.launch.Bootstraps;
 import org.jbtl.mca.ParameterException;
 import org.jbtl.mca.Parameters;
@@ -44,9 +43,7 @@ final class Library {
 
   /** Makes {@link #isInitialized} true, once everything else is in place. */
   static void announceStart() {
-    Thread thread = Thread.currentThread();
-    thread.setUncaughtExceptionHandler(new LastWords(thread.getUncaughtExceptionHandler()));
-    mainThread = thread;
+    mainThread = Thread.currentThread();
   }
 
   static void stop() throws MPIException {
@@ -115,15 +112,13 @@ final class Library {
     MPIException exception = new MPIException(error);
     Engine running = engine;
     if (running != null && !handler.equals(Errhandler.RETURN)) {
-      StringBuilder report = new StringBuilder("jbtl: ");
-      report.append(running.btl().job().self()).append(": ").append(error.describe());
+      StringBuilder reason = new StringBuilder(error.describe());
       for (StackTraceElement frame : exception.getStackTrace()) {
         if (!frame.getMethodName().equals("raise")) {
-          report.append("\n\tat ").append(frame);
+          reason.append("\n\tat ").append(frame);
         }
       }
-      Log.report(report.toString());
-      abort(error.errorClass().code(), error.describe());
+      abort(error.errorClass().code(), reason.toString());
     }
     return exception;
   }
@@ -139,17 +134,5 @@ final class Library {
 
   private static MPIException notRunning() {
     return new MPIException(finalized ? "MPI is already finalized" : "MPI is not initialized");
-  }
-
-  /** Ends a rank whose main thread died, even if other threads would keep its peers waiting. */
-  private record LastWords(Thread.UncaughtExceptionHandler usual)
-      implements Thread.UncaughtExceptionHandler {
-    @Override
-    public void uncaughtException(Thread thread, Throwable failure) {
-      usual.uncaughtException(thread, failure);
-      if (!finalized) {
-        System.exit(1);
-      }
-    }
   }
 }

@@ -25,7 +25,8 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = {
       "Measures latency, bandwidth, message rate, put, get and collectives.",
-      "Every case's data is checked before and after it is timed. For several hosts, start it under a launcher that speaks PMIx: mpirun -np 2 --host a,b jbtl bench"
+      "Every case's data is checked before and after it is timed. For several hosts, start it under"
+          + " a launcher that speaks PMIx: mpirun -np 2 --host a,b jbtl bench"
     })
 public final class BenchCommand implements Callable<Integer> {
   private static final long LARGEST = 1 << 28;
@@ -39,24 +40,43 @@ public final class BenchCommand implements Callable<Integer> {
       description = "Any of ${COMPLETION-CANDIDATES}. Default: latency and bandwidth.")
   private List<Benchmark> benchmarks = new ArrayList<>();
 
-  @Option(names = {"-np", "-n"}, paramLabel = "N", description = "Ranks to start. Default: 2.")
+  @Option(
+      names = {"-np", "-n"},
+      paramLabel = "N",
+      description = "Ranks to start. Default: 2.")
   private int ranks = 2;
 
-  @Option(names = "--mca", arity = "2", paramLabel = "NAME VALUE", hideParamSyntax = true,
+  @Option(
+      names = "--mca",
+      arity = "2",
+      paramLabel = "NAME VALUE",
+      hideParamSyntax = true,
       description = "Sets a parameter; --mca btl self,tcp chooses the transport.")
   private List<String> settings = new ArrayList<>();
 
-  @Option(names = "--buffer", split = ",", paramLabel = "KIND",
+  @Option(
+      names = "--buffer",
+      split = ",",
+      paramLabel = "KIND",
       description = "Any of ${COMPLETION-CANDIDATES}. Default: pooled, from MPI.newByteBuffer.")
   private List<BufferKind> kinds = new ArrayList<>();
 
-  @Option(names = "--min", paramLabel = "SIZE", description = "The first size, which then doubles. Default: 8.")
+  @Option(
+      names = "--min",
+      paramLabel = "SIZE",
+      description = "The first size, which then doubles. Default: 8.")
   private String smallest = "8";
 
-  @Option(names = "--max", paramLabel = "SIZE", description = "The last size, such as 64k. Default: 4m.")
+  @Option(
+      names = "--max",
+      paramLabel = "SIZE",
+      description = "The last size, such as 64k. Default: 4m.")
   private String largest = "4m";
 
-  @Option(names = "--seconds", paramLabel = "S", description = "Timed seconds for each size. Default: 0.2.")
+  @Option(
+      names = "--seconds",
+      paramLabel = "S",
+      description = "Timed seconds for each size. Default: 0.2.")
   private double seconds = 0.2;
 
   @Option(names = "--csv", paramLabel = "FILE", description = "Also writes the results as CSV.")
@@ -72,7 +92,9 @@ public final class BenchCommand implements Callable<Integer> {
     checkWritable(svg);
     Report report = new Report(spec.commandLine().getOut());
     Process job =
-        new ProcessBuilder(commandFor(cases)).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        new ProcessBuilder(commandFor(cases))
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
     Runtime.getRuntime().addShutdownHook(new Thread(job::destroy));
     try (BufferedReader lines = job.inputReader(UTF_8)) {
       showProgress(cases, 0);
@@ -104,14 +126,17 @@ public final class BenchCommand implements Callable<Integer> {
     require(ranks >= 2, "a benchmark needs at least 2 ranks, not " + ranks);
     require(seconds > 0 && seconds <= 3600, "--seconds is from above 0 to 3600, not " + seconds);
     List<Case> cases = new ArrayList<>();
-    for (Benchmark benchmark : benchmarks.isEmpty() ? List.of(Benchmark.LATENCY, Benchmark.BANDWIDTH) : benchmarks) {
+    for (Benchmark benchmark :
+        benchmarks.isEmpty() ? List.of(Benchmark.LATENCY, Benchmark.BANDWIDTH) : benchmarks) {
       if (benchmark == Benchmark.BARRIER) {
         cases.add(new Case(benchmark, BufferKind.ARRAY, 0));
         continue;
       }
       int unit = benchmark == Benchmark.ALLREDUCE ? Double.BYTES : 1;
       for (BufferKind kind : kinds.isEmpty() ? List.of(BufferKind.POOLED) : kinds) {
-        for (long bytes = Math.ceilDiv(from, unit) * unit; bytes <= Math.max(to, unit); bytes *= 2) {
+        for (long bytes = Math.ceilDiv(from, unit) * unit;
+            bytes <= Math.max(to, unit);
+            bytes *= 2) {
           cases.add(new Case(benchmark, kind, (int) bytes));
         }
       }
@@ -121,8 +146,13 @@ public final class BenchCommand implements Callable<Integer> {
 
   private List<String> commandFor(List<Case> cases) {
     List<String> command = new ArrayList<>();
-    command.add(Objects.requireNonNull(System.getProperty("jbtl.script"), "start this through the jbtl script"));
-    command.addAll(System.getenv("PMIX_RANK") == null ? List.of("run", "-np", Integer.toString(ranks)) : List.of("java"));
+    command.add(
+        Objects.requireNonNull(
+            System.getProperty("jbtl.script"), "start this through the jbtl script"));
+    command.addAll(
+        System.getenv("PMIX_RANK") == null
+            ? List.of("run", "-np", Integer.toString(ranks))
+            : List.of("java"));
     for (int i = 0; i < settings.size(); i += 2) {
       command.addAll(List.of("--mca", settings.get(i), settings.get(i + 1)));
     }
@@ -141,7 +171,18 @@ public final class BenchCommand implements Callable<Integer> {
     err.print("\r\033[K");
     if (done < cases.size()) {
       Case next = cases.get(done);
-      err.print("[" + (done + 1) + "/" + cases.size() + "] " + next.benchmark() + ", " + next.kind() + ", " + next.bytes() + " bytes");
+      err.print(
+          "["
+              + (done + 1)
+              + "/"
+              + cases.size()
+              + "] "
+              + next.benchmark()
+              + ", "
+              + next.kind()
+              + ", "
+              + next.bytes()
+              + " bytes");
     }
     err.flush();
   }
@@ -153,7 +194,9 @@ public final class BenchCommand implements Callable<Integer> {
   private static void checkWritable(@Nullable Path file) {
     if (file != null) {
       Path folder = Objects.requireNonNullElse(file.toAbsolutePath().getParent(), file);
-      require(!Files.isDirectory(file) && Files.isWritable(Files.exists(file) ? file : folder), "cannot write " + file);
+      require(
+          !Files.isDirectory(file) && Files.isWritable(Files.exists(file) ? file : folder),
+          "cannot write " + file);
     }
   }
 

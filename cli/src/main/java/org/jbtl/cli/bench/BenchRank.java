@@ -25,11 +25,15 @@ public final class BenchRank {
     Case previous = null;
     for (String text : Arrays.asList(args).subList(1, args.length)) {
       Case timed = Case.parse(text);
-      boolean first = previous == null || previous.benchmark() != timed.benchmark() || previous.kind() != timed.kind();
+      boolean first =
+          previous == null
+              || previous.benchmark() != timed.benchmark()
+              || previous.kind() != timed.kind();
       try (Workload workload = new Workload(timed)) {
         workload.validate(1);
         double stepSeconds = warmUp(workload, first ? FIRST_WARM_UP_FACTOR * seconds : seconds / 2);
-        double[] micros = new double[(int) Math.clamp(seconds / stepSeconds, FEWEST_SAMPLES, MOST_SAMPLES)];
+        double[] micros =
+            new double[(int) Math.clamp(seconds / stepSeconds, FEWEST_SAMPLES, MOST_SAMPLES)];
         sample(workload, micros);
         workload.validate(2);
         if (MPI.COMM_WORLD.getRank() == 0) {
@@ -52,7 +56,8 @@ public final class BenchRank {
       elapsedAndStep[0] = MPI.wtime() - begin;
       elapsedAndStep[1] = (MPI.wtime() - start) / steps;
       world.bcast(elapsedAndStep, 2, MPI.DOUBLE, 0);
-      steps = (int) Math.clamp(seconds / 10 / elapsedAndStep[1], 1, Math.min(MOST_SAMPLES, 2 * steps));
+      steps =
+          (int) Math.clamp(seconds / 10 / elapsedAndStep[1], 1, Math.min(MOST_SAMPLES, 2 * steps));
     }
     return elapsedAndStep[1];
   }

@@ -6,7 +6,10 @@ import java.util.List;
 record Case(Benchmark benchmark, BufferKind kind, int bytes) {
   static Case parse(String text) {
     List<String> parts = List.of(text.split(":", -1));
-    return new Case(Benchmark.valueOf(parts.get(0)), BufferKind.valueOf(parts.get(1)), Integer.parseInt(parts.get(2)));
+    return new Case(
+        Benchmark.valueOf(parts.get(0)),
+        BufferKind.valueOf(parts.get(1)),
+        Integer.parseInt(parts.get(2)));
   }
 
   String encode() {

@@ -36,7 +36,8 @@ public final class Plot {
 
     /** Extends a curve by a positive value. */
     public void add(String curve, long bytes, double value) {
-      Point point = new Point(Math.log((double) Math.max(1, bytes)) / Math.log(2), Math.log10(value));
+      Point point =
+          new Point(Math.log((double) Math.max(1, bytes)) / Math.log(2), Math.log10(value));
       curves.computeIfAbsent(curve, _ -> new ArrayList<>()).add(point);
     }
 
@@ -65,7 +66,12 @@ public final class Plot {
   /** Returns the document. */
   public String svg() {
     StringBuilder svg = new StringBuilder();
-    line(svg, "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' width='%1$d' font-family='sans-serif' font-size='12'>", WIDTH, PANEL_HEIGHT * panels.size());
+    line(
+        svg,
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' width='%1$d'"
+            + " font-family='sans-serif' font-size='12'>",
+        WIDTH,
+        PANEL_HEIGHT * panels.size());
     line(svg, "<rect width='100%%' height='100%%' fill='white'/>");
     for (int i = 0; i < panels.size(); i++) {
       line(svg, "<g transform='translate(0 %d)'>", i * PANEL_HEIGHT);
@@ -79,15 +85,31 @@ public final class Plot {
     Axis x = Axis.around(panel.range(Point::x), LEFT, RIGHT);
     Axis y = Axis.around(panel.range(Point::y), BOTTOM, TOP);
     line(svg, "<text x='%d' y='26' font-size='15'>%s</text>", LEFT, escape(panel.title));
-    line(svg, "<text x='%d' y='%d' text-anchor='middle'>message size</text>", (LEFT + RIGHT) / 2, BOTTOM + 36);
+    line(
+        svg,
+        "<text x='%d' y='%d' text-anchor='middle'>message size</text>",
+        (LEFT + RIGHT) / 2,
+        BOTTOM + 36);
     for (int power = y.low; power <= y.high; power++) {
       line(svg, "<path d='M%d %.1fH%d' stroke='#ddd'/>", LEFT, y.at(power), RIGHT);
-      line(svg, "<text x='%d' y='%.1f' text-anchor='end'>%s</text>", LEFT - 6, y.at(power) + 4, BigDecimal.ONE.scaleByPowerOfTen(power).toPlainString());
+      line(
+          svg,
+          "<text x='%d' y='%.1f' text-anchor='end'>%s</text>",
+          LEFT - 6,
+          y.at(power) + 4,
+          BigDecimal.ONE.scaleByPowerOfTen(power).toPlainString());
     }
-    for (int power = x.low; power <= x.high; power += Math.ceilDiv(x.high - x.low, MOST_SIZE_LABELS)) {
+    for (int power = x.low;
+        power <= x.high;
+        power += Math.ceilDiv(x.high - x.low, MOST_SIZE_LABELS)) {
       String size = (1 << power % 10) + " " + List.of("B", "KiB", "MiB", "GiB").get(power / 10);
       line(svg, "<path d='M%.1f %dV%d' stroke='#ddd'/>", x.at(power), TOP, BOTTOM);
-      line(svg, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>", x.at(power), BOTTOM + 16, size);
+      line(
+          svg,
+          "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>",
+          x.at(power),
+          BOTTOM + 16,
+          size);
     }
     int index = 0;
     for (Map.Entry<String, List<Point>> curve : panel.curves.entrySet()) {
@@ -95,10 +117,25 @@ public final class Plot {
       StringBuilder points = new StringBuilder();
       for (Point point : curve.getValue()) {
         points.append(String.format(Locale.ROOT, "%.1f,%.1f ", x.at(point.x), y.at(point.y)));
-        line(svg, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>", x.at(point.x), y.at(point.y), colour);
+        line(
+            svg,
+            "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>",
+            x.at(point.x),
+            y.at(point.y),
+            colour);
       }
-      line(svg, "<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>", points.toString().strip(), colour);
-      line(svg, "<text x='%d' y='%d' fill='%s'>%s</text>", RIGHT + 12, TOP + 12 + 18 * index++, colour, escape(curve.getKey()));
+      line(
+          svg,
+          "<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>",
+          points.toString().strip(),
+          colour);
+      line(
+          svg,
+          "<text x='%d' y='%d' fill='%s'>%s</text>",
+          RIGHT + 12,
+          TOP + 12 + 18 * index++,
+          colour,
+          escape(curve.getKey()));
     }
   }
 

@@ -22,22 +22,58 @@ final class Report {
 
   void add(Result result) {
     Case timed = result.of();
-    if (results.isEmpty() || results.getLast().of().benchmark() != timed.benchmark() || results.getLast().of().kind() != timed.kind()) {
-      out.printf(Locale.ROOT, "%s# jbtl %s, %s buffers, over %s: %s%n", results.isEmpty() ? "" : "\n",
-          timed.benchmark(), timed.kind(), result.transport(), timed.benchmark().method);
-      out.printf(Locale.ROOT, "%-10s%14s%14s%14s%14s%14s%n", "# Size", "Median (us)", "99% (us)", "99.9% (us)", "MB/s", "Per second");
+    if (results.isEmpty()
+        || results.getLast().of().benchmark() != timed.benchmark()
+        || results.getLast().of().kind() != timed.kind()) {
+      out.printf(
+          Locale.ROOT,
+          "%s# jbtl %s, %s buffers, over %s: %s%n",
+          results.isEmpty() ? "" : "\n",
+          timed.benchmark(),
+          timed.kind(),
+          result.transport(),
+          timed.benchmark().method);
+      out.printf(
+          Locale.ROOT,
+          "%-10s%14s%14s%14s%14s%14s%n",
+          "# Size",
+          "Median (us)",
+          "99% (us)",
+          "99.9% (us)",
+          "MB/s",
+          "Per second");
     }
-    out.printf(Locale.ROOT, "%-10d%14.3f%14.3f%14.3f%14.1f%14.0f%n", timed.bytes(), result.median(), result.p99(), result.p999(),
-        result.megabytesPerSecond(), 1e6 / result.median());
+    out.printf(
+        Locale.ROOT,
+        "%-10d%14.3f%14.3f%14.3f%14.1f%14.0f%n",
+        timed.bytes(),
+        result.median(),
+        result.p99(),
+        result.p999(),
+        result.megabytesPerSecond(),
+        1e6 / result.median());
     out.flush();
     results.add(result);
   }
 
   String csv() {
-    StringBuilder text = new StringBuilder("benchmark,buffer,transport,bytes,median_us,p99_us,p999_us,mb_per_s,per_s\n");
+    StringBuilder text =
+        new StringBuilder(
+            "benchmark,buffer,transport,bytes,median_us,p99_us,p999_us,mb_per_s,per_s\n");
     for (Result r : results) {
-      text.append(String.format(Locale.ROOT, "%s,%s,%s,%d,%.4f,%.4f,%.4f,%.2f,%.0f\n", r.of().benchmark(), r.of().kind(), r.transport(),
-          r.of().bytes(), r.median(), r.p99(), r.p999(), r.megabytesPerSecond(), 1e6 / r.median()));
+      text.append(
+          String.format(
+              Locale.ROOT,
+              "%s,%s,%s,%d,%.4f,%.4f,%.4f,%.2f,%.0f\n",
+              r.of().benchmark(),
+              r.of().kind(),
+              r.transport(),
+              r.of().bytes(),
+              r.median(),
+              r.p99(),
+              r.p999(),
+              r.megabytesPerSecond(),
+              1e6 / r.median()));
     }
     return text.toString();
   }
@@ -48,7 +84,8 @@ final class Report {
     for (Result r : results) {
       Benchmark benchmark = r.of().benchmark();
       panels
-          .computeIfAbsent(benchmark, _ -> plot.panel(benchmark + " over " + r.transport(), benchmark.unit()))
+          .computeIfAbsent(
+              benchmark, _ -> plot.panel(benchmark + " over " + r.transport(), benchmark.unit()))
           .add(r.of().kind().toString(), r.of().bytes(), benchmark.headline(r));
     }
     return plot.svg();

@@ -120,7 +120,10 @@ final class Workload implements AutoCloseable {
       return;
     }
     for (int i = 0; i < WINDOW; i++) {
-      requests[i] = rank == 0 ? world.iSend(out, bytes, MPI.BYTE, last, 0) : world.iRecv(in[i % in.length], bytes, MPI.BYTE, 0, 0);
+      requests[i] =
+          rank == 0
+              ? world.iSend(out, bytes, MPI.BYTE, last, 0)
+              : world.iRecv(in[i % in.length], bytes, MPI.BYTE, 0, 0);
     }
     Request.waitAll(requests);
     if (rank == 0) {

@@ -26,7 +26,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Reads at an offset in the view. */
-  public Status readAt(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Status readAt(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return Status.of(alone(access(READ, EXPLICIT, offset, buf, count, type)));
   }
 
@@ -41,7 +42,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Collective: reads at an offset in the view. */
-  public Status readAtAll(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Status readAtAll(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return Status.of(together(access(READ, EXPLICIT, offset, buf, count, type)));
   }
 
@@ -56,7 +58,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Writes at an offset in the view. */
-  public Status writeAt(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Status writeAt(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return Status.of(alone(access(WRITE, EXPLICIT, offset, buf, count, type)));
   }
 
@@ -71,7 +74,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Collective: writes at an offset in the view. */
-  public Status writeAtAll(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Status writeAtAll(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return Status.of(together(access(WRITE, EXPLICIT, offset, buf, count, type)));
   }
 
@@ -86,7 +90,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Begins {@link #readAtAll}. A file has at most one such call open. */
-  public void readAtAllBegin(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public void readAtAllBegin(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     begin(access(READ, EXPLICIT, offset, buf, count, type));
   }
 
@@ -116,7 +121,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Begins {@link #writeAtAll}. A file has at most one such call open. */
-  public void writeAtAllBegin(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public void writeAtAllBegin(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     begin(access(WRITE, EXPLICIT, offset, buf, count, type));
   }
 
@@ -136,7 +142,8 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   /** Begins {@link #writeOrdered}. A file has at most one such call open. */
-  public void writeOrderedBegin(@Nullable Object buf, int count, Datatype type) throws MPIException {
+  public void writeOrderedBegin(@Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     begin(access(WRITE, ORDERED, 0, buf, count, type));
   }
 

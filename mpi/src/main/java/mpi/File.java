@@ -195,7 +195,8 @@ public final class File extends NonblockingFileCalls {
     run(file -> policy.call(errorCode));
   }
 
-  private static OpenFile open(Comm comm, String filename, int amode, Info info) throws MPIException {
+  private static OpenFile open(Comm comm, String filename, int amode, Info info)
+      throws MPIException {
     Library.check();
     try {
       Info.hintsOf(info); // a freed Info must fail before the file is open

@@ -12,8 +12,8 @@ import org.jbtl.mpi.internal.file.OpenFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nonblocking reads and writes of {@link File}. They move their data before they return, and the
- * collective ones do not wait for the other ranks.
+ * The nonblocking reads and writes of {@link File}. They move their data before they return, and
+ * the collective ones do not wait for the other ranks.
  */
 abstract class NonblockingFileCalls extends BlockingFileCalls {
   NonblockingFileCalls(OpenFile file) {
@@ -21,12 +21,14 @@ abstract class NonblockingFileCalls extends BlockingFileCalls {
   }
 
   /** Nonblocking {@link #readAt}, for any kind of buffer. */
-  public Request iReadAt(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Request iReadAt(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return request(access(READ, EXPLICIT, offset, buf, count, type));
   }
 
   /** Nonblocking {@link #readAt}. */
-  public Request iReadAt(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iReadAt(long offset, @Nullable Buffer buf, int count, Datatype type)
+      throws MPIException {
     return iReadAt(offset, (Object) buf, count, type);
   }
 
@@ -51,12 +53,14 @@ abstract class NonblockingFileCalls extends BlockingFileCalls {
   }
 
   /** Nonblocking {@link #readAtAll}, for any kind of buffer. */
-  public Request iReadAtAll(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Request iReadAtAll(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return iReadAt(offset, buf, count, type);
   }
 
   /** Nonblocking {@link #readAtAll}. */
-  public Request iReadAtAll(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iReadAtAll(long offset, @Nullable Buffer buf, int count, Datatype type)
+      throws MPIException {
     return iReadAtAll(offset, (Object) buf, count, type);
   }
 
@@ -71,12 +75,14 @@ abstract class NonblockingFileCalls extends BlockingFileCalls {
   }
 
   /** Nonblocking {@link #writeAt}, for any kind of buffer. */
-  public Request iWriteAt(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Request iWriteAt(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return request(access(WRITE, EXPLICIT, offset, buf, count, type));
   }
 
   /** Nonblocking {@link #writeAt}. */
-  public Request iWriteAt(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iWriteAt(long offset, @Nullable Buffer buf, int count, Datatype type)
+      throws MPIException {
     return iWriteAt(offset, (Object) buf, count, type);
   }
 
@@ -101,12 +107,14 @@ abstract class NonblockingFileCalls extends BlockingFileCalls {
   }
 
   /** Nonblocking {@link #writeAtAll}, for any kind of buffer. */
-  public Request iWriteAtAll(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
+  public Request iWriteAtAll(long offset, @Nullable Object buf, int count, Datatype type)
+      throws MPIException {
     return iWriteAt(offset, buf, count, type);
   }
 
   /** Nonblocking {@link #writeAtAll}. */
-  public Request iWriteAtAll(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+  public Request iWriteAtAll(long offset, @Nullable Buffer buf, int count, Datatype type)
+      throws MPIException {
     return iWriteAtAll(offset, (Object) buf, count, type);
   }
 

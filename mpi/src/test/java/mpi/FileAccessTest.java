@@ -196,7 +196,8 @@ class FileAccessTest {
       Datatype tile = Datatype.createResized(blocks, 0, 4 * block * owners.length);
       tile.commit();
       int[] all = IntStream.range(0, tiles * owners.length * block).toArray();
-      int[] values = Arrays.stream(all).filter(i -> owners[i / block % owners.length] == rank).toArray();
+      int[] values =
+          Arrays.stream(all).filter(i -> owners[i / block % owners.length] == rank).toArray();
       int[] spaced = Arrays.stream(values).flatMap(value -> IntStream.of(value, -1)).toArray();
 
       File file = new File(MPI.COMM_WORLD, name, NEW);

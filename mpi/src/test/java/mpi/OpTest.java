@@ -78,7 +78,8 @@ class OpTest {
     assertRefused(MPI.ERR_OP, MPI.INT2, MPI.SUM);
     assertRefused(MPI.ERR_OP, MPI.INT, MPI.REPLACE);
     assertRefused(MPI.ERR_TYPE, MPI.DATATYPE_NULL, MPI.SUM);
-    assertThat(Op.accumulateCode(MPI.SUM, two)).isEqualTo(Reduction.code(Operator.SUM, Element.INT));
+    assertThat(Op.accumulateCode(MPI.SUM, two))
+        .isEqualTo(Reduction.code(Operator.SUM, Element.INT));
   }
 
   private static void theArrayMethodGetsArraysOfTheBaseType() throws MPIException {
@@ -122,7 +123,8 @@ class OpTest {
           }
         };
     int[] out = {1, 2, 3, 4, 5, 6};
-    Intracomm.reduceLocal(new int[] {10, 20, 30, 40, 50, 60}, out, 2, ends, new Op(subtract, false));
+    Intracomm.reduceLocal(
+        new int[] {10, 20, 30, 40, 50, 60}, out, 2, ends, new Op(subtract, false));
     assertThat(out).containsExactly(9, 2, 27, 36, 5, 54);
   }
 

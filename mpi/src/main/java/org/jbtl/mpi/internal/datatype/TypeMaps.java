@@ -18,7 +18,10 @@ public final class TypeMaps {
     try {
       long step = Math.multiplyExact(stride, unit);
       Layout block = item.layout().repeat(blockLength, item.extent());
-      Bounds bounds = item.bounds().repeat(0, blockLength, item.extent()).repeat(0, blockLength == 0 ? 0 : count, step);
+      Bounds bounds =
+          item.bounds()
+              .repeat(0, blockLength, item.extent())
+              .repeat(0, blockLength == 0 ? 0 : count, step);
       return new TypeMap(
           block.repeat(count, step), bounds.padded(), item.signature(), item.element());
     } catch (ArithmeticException e) {

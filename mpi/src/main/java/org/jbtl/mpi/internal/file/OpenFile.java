@@ -118,7 +118,8 @@ public final class OpenFile {
 
   /**
    * Collective: changes the view on every rank or on none, and resets the pointers. The types are
-   * asked for inside, so that one rank's bad datatype fails the others' calls and does not hang them.
+   * asked for inside, so that one rank's bad datatype fails the others' calls and does not hang
+   * them.
    *
    * @return the displacement, with {@code DISPLACEMENT_CURRENT} resolved
    */
@@ -220,7 +221,8 @@ public final class OpenFile {
     Direction direction = access.direction();
     long first = through.byteAt(position);
     long last = through.byteAt(position + data.size() - 1);
-    FileLock lock = atomic ? RangeLock.acquire(members.engine(), storage, first, last, direction) : null;
+    FileLock lock =
+        atomic ? RangeLock.acquire(members.engine(), storage, first, last, direction) : null;
     Mover idle = idleMovers.pollFirst();
     Mover mover = idle == null ? new Mover(storage) : idle;
     try {
@@ -250,8 +252,7 @@ public final class OpenFile {
           case SEEK_SET -> 0;
           case SEEK_CUR -> position / view.unit();
           case SEEK_END -> view.endOffset(storage.size());
-          default ->
-              throw ErrorClass.ARG.error(whence + " is not SEEK_SET, SEEK_CUR or SEEK_END");
+          default -> throw ErrorClass.ARG.error(whence + " is not SEEK_SET, SEEK_CUR or SEEK_END");
         };
     return view.positionOf(base + offset);
   }

@@ -34,7 +34,8 @@ record View(long displacement, long unit, TypeMap tile, boolean swapsBytes) {
               .formatted(filetype.size(), etype.size()));
     }
     if (filetype.size() > 0 && (filetype.trueLowerBound() < 0 || filetype.extent() <= 0)) {
-      throw ErrorClass.TYPE.error("a filetype needs a positive extent and no negative displacement");
+      throw ErrorClass.TYPE.error(
+          "a filetype needs a positive extent and no negative displacement");
     }
     boolean swaps = external && ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
     return new View(displacement, Math.max(1, etype.size()), filetype, swaps);

@@ -1,6 +1,5 @@
 package org.jbtl.mpi.internal.op;
 
-
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -29,8 +28,8 @@ final class Loop implements Kernel {
    * @param lane the type that is loaded and stored
    * @param field the type that is combined, of which a {@code LONG} lane may hold several
    * @param outInArray whether the result goes to an array, not to native memory
-   * @param leftBeside whether the left operand lies in the same kind of memory as the result, at the
-   *     same index or address; if not, it lies in the other kind
+   * @param leftBeside whether the left operand lies in the same kind of memory as the result, at
+   *     the same index or address; if not, it lies in the other kind
    * @param rightBeside the same for the right operand
    */
   record Shape(

@@ -9,7 +9,9 @@ import org.jbtl.mpi.internal.datatype.Element;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
-/** The reductions whose elements have two fields: pairs and complex products. Native memory only. */
+/**
+ * The reductions whose elements have two fields: pairs and complex products. Native memory only.
+ */
 final class Records implements Kernel {
   private final boolean maximum;
   private final Element element;

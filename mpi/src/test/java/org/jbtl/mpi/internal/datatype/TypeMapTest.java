@@ -34,7 +34,11 @@ class TypeMapTest {
           long span = offsets.length == 0 ? 0 : touched.getMax() + 1 - low;
           assertThat(
                   new long[] {
-                    type.size(), type.lowerBound(), type.extent(), type.trueLowerBound(), type.trueExtent()
+                    type.size(),
+                    type.lowerBound(),
+                    type.extent(),
+                    type.trueLowerBound(),
+                    type.trueExtent()
                   })
               .as(model.recipe)
               .containsExactly(offsets.length, model.lower, model.extent(), low, span);
@@ -114,7 +118,8 @@ class TypeMapTest {
     TypeMap plane = TypeMaps.vector(1 << 20, 1, 3, row.extent(), row);
     assertThat(plane.size()).isEqualTo(1L << 52);
     assertThat(plane.elementsIn(plane.size() - 4)).isEqualTo((1L << 50) - 1);
-    assertFails(ErrorClass.ARG, "2^63", () -> TypeMaps.vector(1 << 20, 1, 1, plane.extent(), plane));
+    assertFails(
+        ErrorClass.ARG, "2^63", () -> TypeMaps.vector(1 << 20, 1, 1, plane.extent(), plane));
   }
 
   @Test
@@ -140,8 +145,10 @@ class TypeMapTest {
         ErrorClass.BUFFER,
         "count 64 needs bytes 0 to 256, but the buffer's capacity is 4 of this datatype, 16 bytes",
         () -> INT.bind(convertor, new int[4], 0, 64, false));
-    assertFails(ErrorClass.BUFFER, "-4 to 4", () -> backwards.bind(convertor, new int[4], 0, 1, false));
-    assertFails(ErrorClass.BUFFER, "2^63", () -> INT.bind(convertor, new int[4], 0, 1L << 62, false));
+    assertFails(
+        ErrorClass.BUFFER, "-4 to 4", () -> backwards.bind(convertor, new int[4], 0, 1, false));
+    assertFails(
+        ErrorClass.BUFFER, "2^63", () -> INT.bind(convertor, new int[4], 0, 1L << 62, false));
     assertFails(ErrorClass.BUFFER, "null", () -> INT.bind(convertor, null, 0, 1, false));
     assertFails(ErrorClass.BUFFER, "String", () -> INT.bind(convertor, "text", 0, 1, false));
     assertFails(ErrorClass.BUFFER, "freed", () -> INT.bind(convertor, freed, 0, 1, false));
@@ -160,6 +167,7 @@ class TypeMapTest {
   private static void assertFails(ErrorClass expected, String text, ThrowingCallable call) {
     assertThatThrownBy(call)
         .hasMessageContaining(text)
-        .isInstanceOfSatisfying(MpiError.class, e -> assertThat(e.errorClass()).isEqualTo(expected));
+        .isInstanceOfSatisfying(
+            MpiError.class, e -> assertThat(e.errorClass()).isEqualTo(expected));
   }
 }

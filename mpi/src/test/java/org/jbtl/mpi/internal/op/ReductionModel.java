@@ -37,7 +37,10 @@ final class ReductionModel {
         default -> {
           int order = compareValues(element, a, b) * (operator == Operator.MAXLOC ? 1 : -1);
           boolean lowerIndex = a.getInt() < b.getInt();
-          out.put(order > 0 || (order == 0 && lowerIndex) ? left : right, out.position(), element.size());
+          out.put(
+              order > 0 || (order == 0 && lowerIndex) ? left : right,
+              out.position(),
+              element.size());
         }
       }
     }

@@ -132,7 +132,9 @@ class ReductionTest {
     int bytes = count * element.size();
     byte[] a = values(element, count);
     byte[] b = values(element, count);
-    Span[] spans = {memory(l, element, bytes), memory(r, element, bytes), memory(o, element, bytes)};
+    Span[] spans = {
+      memory(l, element, bytes), memory(r, element, bytes), memory(o, element, bytes)
+    };
     int[] at = {offset(l), offset(r), offset(o)};
     int out = inPlace == 0 ? 2 : inPlace - 1;
     Span.copy(Span.of(a), 0, spans[0], at[0], bytes);

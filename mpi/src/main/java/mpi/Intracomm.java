@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A communicator within one group. Calls that create another are collective, and give a rank that
  * is left out one that {@link #isNull}. Topologies keep the ranks' order whatever {@code reorder}.
  */
+@SuppressWarnings("DoNotCallSuggester") // programs that name the unsupported calls must compile
 public class Intracomm extends DynamicProcessCalls {
   /** Creates a predefined communicator, for {@link Comm#bindPredefined}. */
   Intracomm(ErrorPolicy policy) {

@@ -10,11 +10,15 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Random;
 
 /** A buffer for a collective, of items that are pairs of ints, beside what it ought to hold. */
 final class Items {
   private static final int UNTOUCHED = 0xDEADBEEF;
+
+  private static final Map<Shape, Datatype> TYPES = new EnumMap<>(Shape.class);
 
   /** Datatypes with one signature, so that the two ends of a message may differ. */
   enum Shape {
@@ -26,7 +30,6 @@ final class Items {
     final int extent;
     final int first;
     final int second;
-    private Datatype type;
 
     Shape(int extent, int first, int second) {
       this.extent = extent;
@@ -38,11 +41,13 @@ final class Items {
       if (this == FLAT) {
         return MPI.INT;
       }
+      Datatype type = TYPES.get(this);
       if (type == null) {
         Datatype pair =
             Datatype.createIndexed(new int[] {1, 1}, new int[] {first, second}, MPI.INT);
         type = Datatype.createResized(pair, 0, extent * Integer.BYTES);
         type.commit();
+        TYPES.put(this, type);
       }
       return type;
     }

@@ -1,6 +1,6 @@
 package org.jbtl.mpi.internal.coll;
 
-/** The collective operations. Blocking calls use the ordinal as their tag. */
+/** The collective operations. */
 public enum Collective {
   BARRIER("barrier"),
   BCAST("bcast"),
@@ -20,6 +20,12 @@ public enum Collective {
 
   Collective(String label) {
     this.label = label;
+  }
+
+  /** Returns the tag of the blocking form's messages. */
+  @SuppressWarnings("EnumOrdinal") // all ranks run the same release
+  int tag() {
+    return ordinal();
   }
 
   @Override

@@ -44,8 +44,13 @@ public final class Collectives {
 
   /** Returns the combination of all ranks' values; on an intercommunicator, the remote ranks'. */
   public static long allReduce(Team team, long value, Operator operator) {
+    return allReduce(team, Collective.ALL_REDUCE, value, operator);
+  }
+
+  /** Reduces as a part of another call, whose name then stands in reports. */
+  static long allReduce(Team team, Collective caller, long value, Operator operator) {
     long[] result = new long[1];
-    Schedule s = team.schedule(Collective.ALL_REDUCE, true);
+    Schedule s = team.schedule(caller, true);
     s.sent.one(new long[] {value}, 1, LONGS);
     s.received.one(result, 1, LONGS);
     AllReduce.plan(s, Reduction.of(operator, Element.LONG));

@@ -117,7 +117,7 @@ public final class Schedule extends Operation {
   @Override
   public String describe() {
     Operation pending = settled < started ? steps[settled].pending() : null;
-    return (blocking ? "a " : "a nonblocking ")
+    return (blocking ? "a blocking " : "a nonblocking ")
         + kind
         + (pending == null ? "" : " that needs " + pending.describe());
   }
@@ -192,7 +192,7 @@ public final class Schedule extends Operation {
   }
 
   boolean prefersStar() {
-    return size > 2 && team().prefersStar(blocking);
+    return size > 2 && team().prefersStar(kind, blocking);
   }
 
   void combineWith(Reduction operation) {

@@ -44,7 +44,7 @@ public final class Team {
 
   /** Returns an empty schedule for the next call, which its user must run, launch or release. */
   public Schedule schedule(Collective kind, boolean blocking) {
-    return planner.take().begin(this, kind, blocking, blocking ? kind.ordinal() : number);
+    return planner.take().begin(this, kind, blocking, blocking ? kind.tag() : number);
   }
 
   public int rank() {
@@ -102,11 +102,12 @@ public final class Team {
   }
 
   /** Ranks can judge the load differently, so the first call that may wait takes a vote. */
-  boolean prefersStar(boolean mayWait) {
+  boolean prefersStar(Collective caller, boolean mayWait) {
     if (!starAgreed && mayWait) {
       starAgreed = true;
       boolean crowded = planner.engine.btl().job().isOversubscribed();
-      star = isOnOneHost() && Collectives.allReduce(this, crowded ? 1 : 0, Operator.MAX) == 1;
+      star =
+          isOnOneHost() && Collectives.allReduce(this, caller, crowded ? 1 : 0, Operator.MAX) == 1;
     }
     return star;
   }

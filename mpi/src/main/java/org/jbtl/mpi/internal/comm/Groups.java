@@ -53,7 +53,7 @@ public final class Groups {
   }
 
   public static int[] union(int[] first, int[] second) {
-    return concatenate(first, difference(second, first));
+    return concatenate(first, filter(second, first, false));
   }
 
   public static int[] concatenate(int[] first, int[] second) {

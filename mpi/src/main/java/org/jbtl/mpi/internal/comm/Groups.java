@@ -133,7 +133,9 @@ public final class Groups {
     return rank;
   }
 
-  /** Finds ranks in logarithmic time: each entry is a process above its rank, and they are sorted. */
+  /**
+   * Finds ranks in logarithmic time: each entry is a process above its rank, and they are sorted.
+   */
   private static final class Index {
     private final long[] entries;
 

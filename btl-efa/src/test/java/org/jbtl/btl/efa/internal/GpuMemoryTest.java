@@ -26,7 +26,7 @@ class GpuMemoryTest {
     Path cuda = Prerequisites.sharedLibrary(getClass(), "cuda.c", directory, model);
     String strict = StrictFabric.library().toString();
     try (LocalJob job = ChildJvm.start(Program.class, cuda.toString(), strict)) {
-      assertThat(job.await(Duration.ofSeconds(120))).as(job.output()).isZero();
+      assertThat(job.await(Duration.ofMinutes(2))).as(job.output()).isZero();
       assertThat(job.output())
           .contains("not offered: 0 native, 0 regions", "offered: 2 native, 3 regions");
     }

@@ -22,7 +22,7 @@ class JvmSurvivalTest {
   void theJvmKeepsItsSignals(Provider network, Provider sharedMemory) throws Exception {
     network.parameters(); // skips if it is not installed
     try (LocalJob job = ChildJvm.start(Program.class, network.name(), sharedMemory.name())) {
-      int status = job.await(Duration.ofSeconds(120));
+      int status = job.await(Duration.ofMinutes(2));
       assertThat(job.output())
           .containsSubsequence(network + " is sound", sharedMemory + " is sound", "the hook ran");
       assertThat(status).isEqualTo(KILLED_BY_TERM);
@@ -54,7 +54,7 @@ class JvmSurvivalTest {
         System.out.println(provider + " is sound");
       }
       new ProcessBuilder("sh", "-c", "kill -TERM " + ProcessHandle.current().pid()).start();
-      Thread.sleep(Duration.ofSeconds(60));
+      Thread.sleep(Duration.ofMinutes(1));
     }
 
     private static int lengthOrZero(int[] array) {

@@ -17,15 +17,6 @@ class MavenUserTest {
   private static final List<String> LIBRARIES =
       List.of("mpool", "btl-core", "launch", "btl-xpmem", "btl-tcp", "btl-efa", "btl-pcie", "mpi");
 
-  /** The user's repository starts with only our artifacts, and the rest comes from this build's. */
-  private static final String SETTINGS =
-      """
-      <settings>
-        <localRepository>%s</localRepository>
-        <mirrors><mirror><id>build</id><mirrorOf>*</mirrorOf><url>%s</url></mirror></mirrors>
-      </settings>
-      """;
-
   @TempDir Path directory;
 
   @Test
@@ -38,9 +29,16 @@ class MavenUserTest {
     for (String library : LIBRARIES) {
       install(library, library, true);
     }
+    // The user's repository starts with only our artifacts; the rest comes from this build's.
     Files.writeString(
         directory.resolve("settings.xml"),
-        SETTINGS.formatted(directory.resolve("repository"), Path.of(upstream).toUri()));
+        """
+        <settings>
+          <localRepository>%s</localRepository>
+          <mirrors><mirror><id>build</id><mirrorOf>*</mirrorOf><url>%s</url></mirror></mirrors>
+        </settings>
+        """
+            .formatted(directory.resolve("repository"), Path.of(upstream).toUri()));
     Path sources = Files.createDirectories(directory.resolve("src/main/java"));
     new Shell(sources).addGreeting();
     Files.writeString(sources.resolve("module-info.java"), "module app { requires org.jbtl; }");

@@ -65,6 +65,7 @@ class JvmSurvivalTest {
       }
     }
 
+    @SuppressWarnings("InfiniteRecursion") // overflowing the stack is the point
     private static int depth(int reached) {
       try {
         return depth(reached + 1);

@@ -24,7 +24,7 @@ import org.jbtl.launch.LocalLauncher;
  */
 record MpiRun(int status, String output) {
   private static final String OPEN_MPI_JAR = System.getProperty("openmpi.jar", "");
-  private static final Duration DEADLINE = Duration.ofSeconds(120);
+  private static final Duration DEADLINE = Duration.ofMinutes(2);
   private static final List<String> JVM_OPTIONS =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 

@@ -103,7 +103,7 @@ class WinTest {
             win.unlock(0);
           }
           MPI.COMM_WORLD.allReduce(tickets, 1, MPI.LONG, MPI.SUM);
-          long total = RANKS * rounds;
+          long total = (long) RANKS * rounds;
           assertThat(tickets[0]).isEqualTo(total * (total - 1) / 2);
           long[] all = new long[5];
           win.lock(MPI.LOCK_SHARED, 0, MPI.MODE_NOCHECK);

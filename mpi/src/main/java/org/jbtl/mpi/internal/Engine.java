@@ -128,6 +128,7 @@ public final class Engine implements AutoCloseable {
    * Makes one step of progress for a call that only tests. Programs loop over such calls, so one
    * that finds nothing yields if other ranks need the processor.
    */
+  @SuppressWarnings("ThreadPriorityCheck") // a matter of speed only
   public void poll() {
     if (progress() == 0 && lock == null && btl.job().isOversubscribed()) {
       Thread.yield();

@@ -40,6 +40,7 @@ final class EngineLock {
   }
 
   /** Idles with the lock released, however often this thread holds it. */
+  @SuppressWarnings("ThreadPriorityCheck") // a matter of fairness only
   void pause(Idler idler, int work) {
     int holds = lock.getHoldCount();
     for (int i = 0; i < holds; i++) {

@@ -39,7 +39,7 @@ final class HangReporter {
     long waited = System.nanoTime() - stalledSince;
     reports = waited / patienceNanos;
     StringBuilder text = new StringBuilder();
-    String prefix = "jbtl: " + self + " has waited " + waited / 1_000_000 / 1000.0 + " s for ";
+    String prefix = "jbtl: " + self + " has waited " + Math.round(waited / 1e6) / 1e3 + " s for ";
     for (String wait : waits.subList(0, Math.min(waits.size(), MOST_LINES))) {
       text.append(text.isEmpty() ? "" : "\n").append(prefix).append(wait);
     }

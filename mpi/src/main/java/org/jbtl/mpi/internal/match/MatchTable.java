@@ -91,7 +91,7 @@ final class MatchTable<T> {
 
   private int bucketOf(long context, int source, int tag) {
     long key = context * 31 + ((long) source << 32) + tag;
-    return (int) (key * MIX >>> (Long.SIZE - bits));
+    return (int) ((key * MIX) >>> (Long.SIZE - bits));
   }
 
   @SuppressWarnings("unchecked") // the array holds only entries that are added as Entry<T>

@@ -7,6 +7,7 @@
   <groupId>org.jbtl</groupId>
   <artifactId>api-check</artifactId>
   <version>1</version>
+  <packaging>pom</packaging>
 
   <build>
     <defaultGoal>japicmp:cmp</defaultGoal>
@@ -32,6 +33,7 @@
               <exclude>*.internal.*</exclude>
             </excludes>
             <ignoreMissingClasses>true</ignoreMissingClasses>
+            <skipPomModules>false</skipPomModules>
             <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
             <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
           </parameter>

@@ -44,7 +44,7 @@ public final class Table {
             .filter(i -> numbersIn(rows.get(i), numeric) > 0)
             .max()
             .orElse(0);
-    header = first > 0 && isHeader(rows.get(first - 1), numeric) ? rows.get(first - 1) : null;
+    header = headerAbove(rows, first, numeric);
     body = rows.subList(first, last + 1);
     width = header == null ? rows.get(first).cells().size() : header.cells().size();
     note(rows.size() - body.size() - (header == null ? 0 : 1), "lines above and below the table");
@@ -114,6 +114,19 @@ public final class Table {
     long missing = Arrays.stream(numeric).filter(column -> isMissing(row.cell(column))).count();
     long numbers = numbersIn(row, numeric);
     return numbers > 0 && 2 * numbers >= numeric.length - missing;
+  }
+
+  /** Of several equally wide rows, the top one has the names and the others units. */
+  private static @Nullable Row headerAbove(List<Row> rows, int first, int[] numeric) {
+    if (first == 0 || !isHeader(rows.get(first - 1), numeric)) {
+      return null;
+    }
+    int top = first - 1;
+    int width = rows.get(top).width();
+    while (top > 0 && width > 1 && rows.get(top - 1).width() == width) {
+      top--;
+    }
+    return rows.get(top);
   }
 
   /** A single cell above a wider table is its title. */

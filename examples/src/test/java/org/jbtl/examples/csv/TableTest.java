@@ -20,6 +20,7 @@ class TableTest {
   @ValueSource(
       strings = {
         "x,y\n1.5,-2\n1200,0.25",
+        "x,y\nmm,kg\n1.5,-2\n1200,0.25",
         "\uFEFF\"x\",\"y\"\r\n\"1.5\", \"-2\" \r\n\r\n\"1,200\",.25\r\n,\r\n",
         "sep=;\rx;y;\r1,5;−2;\r1.200;0,25;\r",
         """

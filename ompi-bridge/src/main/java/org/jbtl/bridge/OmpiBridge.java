@@ -43,7 +43,8 @@ public final class OmpiBridge {
     try {
       return Btl.open(bootstrap(comm), parameters);
     } catch (UncheckedIOException e) {
-      if (e.getCause() instanceof IOException io && io.getCause() instanceof MPIException cause) {
+      IOException wrapper = e.getCause();
+      if (wrapper != null && wrapper.getCause() instanceof MPIException cause) {
         throw cause;
       }
       throw e;

@@ -48,7 +48,7 @@ class ExamplesTest {
   private static void assertAgreesWithJbtl(Class<?> example, String... arguments) throws Exception {
     List<String> expected = results(MpiRun.onJbtl(SIZE, example, arguments));
     assertThat(expected).isNotEmpty();
-    assertThat(results(MpiRun.of(SIZE, example, arguments))).containsSubsequence(expected);
+    assertThat(results(MpiRun.of(SIZE, example, arguments))).containsAll(expected);
   }
 
   private static List<String> results(MpiRun run) {

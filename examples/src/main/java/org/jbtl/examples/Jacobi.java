@@ -95,10 +95,13 @@ public final class Jacobi {
     int above = neighbors.getRankSource();
     int below = neighbors.getRankDest();
     int width = size + 2;
+    // Open MPI's jar would overwrite an array even from PROC_NULL, unless the count is 0.
+    int top = above == MPI.PROC_NULL ? 0 : width;
+    int bottom = below == MPI.PROC_NULL ? 0 : width;
     strips.sendRecv(
-        current[rows], width, MPI.DOUBLE, below, 0, current[0], width, MPI.DOUBLE, above, 0);
+        current[rows], bottom, MPI.DOUBLE, below, 0, current[0], top, MPI.DOUBLE, above, 0);
     strips.sendRecv(
-        current[1], width, MPI.DOUBLE, above, 0, current[rows + 1], width, MPI.DOUBLE, below, 0);
+        current[1], top, MPI.DOUBLE, above, 0, current[rows + 1], bottom, MPI.DOUBLE, below, 0);
   }
 
   private void sweep() {

@@ -6,5 +6,5 @@ module org.jbtl.btl.pcie {
   requires org.jbtl.btl;
 
   provides org.jbtl.btl.BtlComponent with
-      org.jbtl.btl.pcie.PcieComponent;
+      org.jbtl.btl.pcie.internal.PcieComponent;
 }

@@ -7,5 +7,5 @@ module org.jbtl.btl.tcp {
   requires jdk.net;
 
   provides org.jbtl.btl.BtlComponent with
-      org.jbtl.btl.tcp.TcpComponent;
+      org.jbtl.btl.tcp.internal.TcpComponent;
 }

@@ -1,0 +1,111 @@
+package org.jbtl.btl.tcp.internal;
+
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.Objects;
+import org.jbtl.btl.tcp.internal.Credentials.Transcript;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calling side of a handshake. The listener speaks first, so that a call to a stopped process
+ * waits with nothing in flight, which is when keep-alive watches the host.
+ */
+final class Call extends Handshake {
+  final Route route;
+  final byte[] nonce;
+  private final Steward steward;
+  private final Link link;
+  private final byte role;
+  private @Nullable Transcript transcript;
+  private long greetedAt;
+
+  Call(Steward steward, Link link, Route route, byte role, byte[] nonce) throws IOException {
+    super(SocketChannel.open(route.family()));
+    this.steward = steward;
+    this.link = link;
+    this.route = route;
+    this.role = role;
+    this.nonce = nonce;
+    try {
+      steward.sockets.configure(channel);
+      boolean connected = channel.connect(route.socketAddress());
+      steward.watch(channel, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT, this);
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  /** Returns whether the listener has claimed to be the peer. */
+  boolean isGreeted() {
+    return transcript != null;
+  }
+
+  long greetedAt() {
+    return greetedAt;
+  }
+
+  void sayHello() throws IOException {
+    send(
+        ByteBuffer.allocate(Wire.HELLO_BYTES)
+            .putInt(Wire.MAGIC)
+            .putInt(steward.credentials.rank)
+            .put(role)
+            .put(nonce)
+            .put(steward.credentials.callerProof(Objects.requireNonNull(transcript))));
+  }
+
+  @Override
+  public void ready() {
+    try {
+      if (!channel.isConnected()) {
+        if (channel.finishConnect()) {
+          steward.watch(channel, SelectionKey.OP_READ, this);
+        }
+      } else if (transcript == null) {
+        hearGreeting();
+      } else {
+        hearVerdict(transcript);
+      }
+    } catch (IOException e) {
+      link.onCallFailed(this, e);
+    }
+  }
+
+  private void hearGreeting() throws IOException {
+    ByteBuffer greeting = receive(Wire.GREETING_BYTES);
+    if (greeting == null) {
+      return;
+    }
+    if (greeting.getInt() != Wire.MAGIC
+        || greeting.getInt() != Wire.VERSION
+        || greeting.getLong() != steward.credentials.job
+        || greeting.getInt() != link.rank) {
+      throw new ProtocolException("something else listens there");
+    }
+    transcript =
+        new Transcript(steward.credentials.rank, link.rank, role, nonce, nonceIn(greeting));
+    greetedAt = steward.now();
+    if (role == Wire.DATA) {
+      sayHello();
+    } else {
+      link.chooseCall();
+    }
+  }
+
+  private void hearVerdict(Transcript said) throws IOException {
+    ByteBuffer record = receive(Wire.VERDICT_BYTES);
+    if (record == null) {
+      return;
+    }
+    byte verdict = record.get();
+    if ((verdict != Wire.ACCEPT && verdict != Wire.YIELD)
+        || !Credentials.endsWith(record, steward.credentials.listenerProof(said, verdict))) {
+      throw new ProtocolException("the listener does not know the job's secret");
+    }
+    link.onVerdict(this, verdict == Wire.ACCEPT);
+  }
+}

@@ -1,0 +1,56 @@
+package org.jbtl.btl.tcp.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SocketChannel;
+import jdk.net.ExtendedSocketOptions;
+import org.jbtl.btl.internal.Log;
+import org.jbtl.mca.Parameters;
+import org.jspecify.annotations.Nullable;
+
+/** The options that every connection gets. */
+final class Sockets {
+  /** The kernel's long timers fire up to an eighth late, and the news must still be passed on. */
+  private static final double SHARE_OF_TIMEOUT = 0.85;
+
+  private final int sendBuffer;
+  private final int receiveBuffer;
+  private final int idleSeconds;
+  private final int probeSeconds;
+  private final int probes;
+
+  Sockets(Parameters values) {
+    sendBuffer = values.get(TcpParameters.SNDBUF).intValue();
+    receiveBuffer = values.get(TcpParameters.RCVBUF).intValue();
+    int budget = Math.max(2, (int) (values.get(TcpParameters.PEER_TIMEOUT) * SHARE_OF_TIMEOUT));
+    idleSeconds = Math.max(1, budget / 3);
+    probeSeconds = Math.max(1, budget / 8);
+    probes = (budget - idleSeconds) / probeSeconds;
+  }
+
+  void configure(SocketChannel channel) throws IOException {
+    channel.configureBlocking(false);
+    channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, idleSeconds);
+    channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, probeSeconds);
+    channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, probes);
+    channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+    if (sendBuffer > 0) {
+      channel.setOption(StandardSocketOptions.SO_SNDBUF, sendBuffer);
+    }
+    if (receiveBuffer > 0) {
+      channel.setOption(StandardSocketOptions.SO_RCVBUF, receiveBuffer);
+    }
+  }
+
+  static void close(@Nullable Closeable socket) {
+    try {
+      if (socket != null) {
+        socket.close();
+      }
+    } catch (IOException e) {
+      Log.debug("cannot close " + socket + ": " + e);
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package org.jbtl.btl.tcp.internal;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayList;
+import java.util.List;
+import org.jbtl.btl.Job;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The thread that does everything off the data path: it accepts and makes connections, watches
+ * sentinels, and sends what the driving thread committed but could not write. So a first message
+ * leaves, and a stranger is dropped, while the program computes. It runs no handler and touches no
+ * memory of the program's.
+ *
+ * <p>The thread holds this object's lock except while it sleeps.
+ */
+final class Steward implements Runnable {
+  /** Reacts to a socket's readiness, on the steward's thread. */
+  interface Watcher {
+    void ready();
+  }
+
+  private static final long TICK_MILLIS = 100;
+
+  /** A longer gap means that this process was stopped, which must not count against a peer. */
+  private static final long LONGEST_STEP_NANOS = 300_000_000;
+
+  final Credentials credentials;
+  final Sockets sockets;
+  final long timeoutMillis;
+  private final Reception reception;
+  private final Selector selector;
+  private final @Nullable Link[] byRank;
+
+  /** The links that have been used, by either side; the others need no tick. */
+  private final List<Link> stirred = new ArrayList<>();
+
+  private final boolean[] isStirred;
+  private final Thread thread = new Thread(this, "jbtl-tcp");
+  private long runningNanos;
+  private long lastReading = System.nanoTime();
+  private long nextTickAt;
+  private @Nullable String breakdown;
+  private volatile boolean closed;
+
+  Steward(Job job, Listeners listeners) throws IOException {
+    credentials = new Credentials(job.id(), job.self().rank(), job.secret());
+    sockets = new Sockets(job.parameters());
+    timeoutMillis = 1000L * job.parameters().get(TcpParameters.PEER_TIMEOUT);
+    reception = new Reception(this, listeners, job);
+    byRank = new Link[job.peers().size()];
+    isStirred = new boolean[byRank.length];
+    selector = Selector.open();
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Makes an idle link, or returns false if the rank has one. */
+  synchronized boolean add(int rank, List<Route> routes, Link.Owner owner) {
+    if (byRank[rank] != null) {
+      return false;
+    }
+    byRank[rank] = new Link(this, rank, routes, owner);
+    return true;
+  }
+
+  synchronized void connect(int rank) {
+    Link link = link(rank);
+    if (link != null && breakdown != null) {
+      link.lose(breakdown);
+    } else if (link != null) {
+      link.want();
+      selector.wakeup();
+    }
+  }
+
+  /** Ends a link. Its owner hears nothing more. */
+  synchronized void remove(int rank) {
+    Link link = byRank[rank];
+    byRank[rank] = null;
+    if (link != null && isStirred[rank]) {
+      isStirred[rank] = false;
+      stirred.remove(link);
+      link.close();
+      selector.wakeup(); // a registered socket is released only by its selector
+    }
+  }
+
+  long turnedAway() {
+    return reception.turnedAway();
+  }
+
+  /** Ends the thread and closes the listeners. Every link has been removed. */
+  void close() {
+    closed = true;
+    selector.wakeup();
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    Sockets.close(selector);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      credentials.mac();
+      while (!closed) {
+        turn();
+        Thread.interrupted(); // or else a stray interrupt would end every sleep at once
+        selector.select(TICK_MILLIS);
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      breakDown("the connection thread has failed: " + e);
+    } finally {
+      synchronized (this) {
+        reception.close();
+      }
+    }
+  }
+
+  /** Returns the milliseconds for which this process has been seen to run. */
+  long now() {
+    return runningNanos / 1_000_000;
+  }
+
+  /** Returns a rank's link, which is ticked from now on. */
+  @Nullable Link link(int rank) {
+    Link link = rank >= 0 && rank < byRank.length ? byRank[rank] : null;
+    if (link != null && !isStirred[rank]) {
+      isStirred[rank] = true;
+      stirred.add(link);
+    }
+    return link;
+  }
+
+  void watch(SelectableChannel channel, int operations, Watcher watcher) {
+    try {
+      channel.register(selector, operations, watcher);
+    } catch (ClosedChannelException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void unwatch(SelectableChannel channel) {
+    channel.keyFor(selector).cancel();
+  }
+
+  private synchronized void turn() {
+    long reading = System.nanoTime();
+    runningNanos += Math.min(reading - lastReading, LONGEST_STEP_NANOS);
+    lastReading = reading;
+    if (!selector.selectedKeys().isEmpty()) {
+      for (SelectionKey key : selector.selectedKeys()) {
+        if (key.isValid()) {
+          ((Watcher) key.attachment()).ready();
+        }
+      }
+      selector.selectedKeys().clear();
+    }
+    if (now() >= nextTickAt) {
+      nextTickAt = now() + TICK_MILLIS / 2;
+      reception.tick();
+      for (int i = 0; i < stirred.size(); i++) {
+        stirred.get(i).tick();
+      }
+    }
+  }
+
+  private synchronized void breakDown(String why) {
+    breakdown = why;
+    for (Link link : byRank) {
+      if (link != null) {
+        link.lose(why);
+      }
+    }
+  }
+}

@@ -1,6 +1,5 @@
 package org.jbtl.launch;
 
-
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

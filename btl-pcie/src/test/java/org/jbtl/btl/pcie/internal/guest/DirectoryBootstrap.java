@@ -1,4 +1,4 @@
-package org.jbtl.btl.pcie.guest;
+package org.jbtl.btl.pcie.internal.guest;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

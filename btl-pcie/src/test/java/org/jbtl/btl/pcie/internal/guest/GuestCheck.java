@@ -1,4 +1,4 @@
-package org.jbtl.btl.pcie.guest;
+package org.jbtl.btl.pcie.internal.guest;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -2,10 +2,12 @@ package mpi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -30,6 +32,38 @@ class ThreadMultipleTest {
           for (FutureTask<Integer> conversation : conversations) {
             assertThat(conversation.get()).isEqualTo(rounds);
           }
+        });
+  }
+
+  @Test
+  void threadsAccumulateIntoOneWindow() {
+    MpiJob.run(
+        2,
+        MPI.THREAD_MULTIPLE,
+        Map.of(),
+        () -> {
+          IntBuffer counter = MPI.newIntBuffer(1);
+          Win win = new Win(counter, 1, 1, MPI.INFO_NULL, MPI.COMM_WORLD);
+          int peer = 1 - MPI.COMM_WORLD.getRank();
+          win.fence(0);
+          List<FutureTask<Boolean>> adders = new ArrayList<>();
+          for (int i = 0; i < 3; i++) {
+            adders.add(
+                new FutureTask<>(
+                    () -> {
+                      for (int round = 0; round < 10; round++) {
+                        win.accumulate(new int[] {1}, 1, MPI.INT, peer, 0, 1, MPI.INT, MPI.SUM);
+                      }
+                      return true;
+                    }));
+            Thread.ofPlatform().daemon().start(adders.getLast());
+          }
+          for (FutureTask<Boolean> adder : adders) {
+            adder.get();
+          }
+          win.fence(0);
+          assertThat(counter.get(0)).isEqualTo(30);
+          win.free();
         });
   }
 

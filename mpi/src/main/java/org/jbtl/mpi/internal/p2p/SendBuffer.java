@@ -15,6 +15,7 @@ public final class SendBuffer {
   private final Engine engine;
   private final List<Tenant> tenants = new ArrayList<>();
   private byte @Nullable [] buffer;
+  private int survivorsOfLastSweep;
 
   public SendBuffer(Engine engine) {
     this.engine = engine;
@@ -71,7 +72,15 @@ public final class SendBuffer {
    * Returns the place in the list, which is sorted by offset, before which there is room; or -1.
    */
   private int findGap(long length) {
+    // A sweep for every message would make a long run of waiting messages quadratic.
+    int last = tenants.size() - 1;
+    if (buffer != null
+        && last < 2 * survivorsOfLastSweep
+        && buffer.length - endOf(last) >= length) {
+      return tenants.size();
+    }
     tenants.removeIf(tenant -> tenant.send.isDone() && tenant.send.error() == null);
+    survivorsOfLastSweep = tenants.size();
     for (int i = tenants.size(); buffer != null && i >= 0; i--) {
       long next = i == tenants.size() ? buffer.length : tenants.get(i).offset;
       if (next - endOf(i - 1) >= length) {

@@ -63,7 +63,8 @@ public final class Epochs {
     List<Operation> completions = new ArrayList<>();
     for (Target origin : targetsOf(processes)) {
       completions.add(expect(origin, COMPLETED_TAG));
-      tell(origin, POSTED_TAG);
+      // Not awaited here: without credit it ends only once the origin has called start.
+      completions.add(tell(origin, POSTED_TAG));
     }
     exposure = completions;
   }
@@ -92,7 +93,7 @@ public final class Epochs {
     drain(accessed);
     for (Target target : accessed) {
       awaitPermit(target);
-      tell(target, COMPLETED_TAG);
+      engine.await(tell(target, COMPLETED_TAG));
     }
   }
 
@@ -235,9 +236,8 @@ public final class Epochs {
     return PointToPoint.receive(channel, null, 0, TypeMap.BYTES, from.rank, tag);
   }
 
-  private void tell(Target to, int tag) {
-    engine.await(
-        PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, to.rank, tag));
+  private Operation tell(Target to, int tag) {
+    return PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, to.rank, tag);
   }
 
   private Target target(int rank) {

@@ -47,6 +47,7 @@ public final class Cases {
     MPI.Finalize();
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // the buffer was allocated whole
   private double measure(List<String> name) throws Exception {
     int size = name.size() > 2 ? Integer.parseInt(name.get(2)) : 0;
     return switch (name.getFirst()) {

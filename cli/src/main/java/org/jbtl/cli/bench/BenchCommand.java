@@ -3,6 +3,7 @@ package org.jbtl.cli.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -163,8 +164,10 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   /** On a terminal, names the case that is running, on a line that the next output replaces. */
+  @SuppressWarnings("SystemConsoleNull") // Java 25 returns null again when there is no terminal
   private void showProgress(List<Case> cases, int done) {
-    if (System.console() == null || System.getenv("PMIX_RANK") != null) {
+    Console console = System.console();
+    if (console == null || !console.isTerminal() || System.getenv("PMIX_RANK") != null) {
       return;
     }
     PrintWriter err = spec.commandLine().getErr();

@@ -37,6 +37,7 @@ class FailureTest {
   }
 
   /** Every transport meets every end; whether errors return alternates, to halve the jobs. */
+  @SuppressWarnings("EnumOrdinal") // only spreads the two handlers over the cases
   static Stream<Arguments> deaths() {
     return Stream.of(Transport.values())
         .flatMap(

@@ -40,6 +40,7 @@ final class Flood {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // the sender may need this processor
   private static void send(Intracomm world, int count) throws MPIException {
     IntBuffer[] slots = new IntBuffer[WINDOW];
     Arrays.setAll(slots, i -> MPI.newIntBuffer(1));

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** MPI jobs over the PCIe transport, with a file for the window. */
 class ApertureJobTest {
-  private static final Duration DEADLINE = Duration.ofSeconds(120);
+  private static final Duration DEADLINE = Duration.ofMinutes(2);
 
   @Test
   void aJobRunsInTheWindowThatACrashedOneLeft(@TempDir Path directory) throws Exception {

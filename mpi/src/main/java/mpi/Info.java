@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Hints: pairs of a key and a value, in the order in which the keys were first set. Thread-safe.
  * Errors go to the handler of {@link MPI#COMM_WORLD}.
  */
+@SuppressWarnings("AvoidCommonTypeNames") // old class files link to this name
 public final class Info implements Freeable, Cloneable {
   static final Info NULL = new Info(null);
   static final Info ENV = new Info(new LinkedHashMap<>());

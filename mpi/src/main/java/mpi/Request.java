@@ -117,7 +117,10 @@ public class Request implements Freeable {
       Engine engine = Library.enter();
       try {
         operation = null;
-        running.release();
+        engine.sendDeferred();
+        running.disown();
+      } catch (RuntimeException e) {
+        throw policy.raise(e);
       } finally {
         engine.leave();
       }

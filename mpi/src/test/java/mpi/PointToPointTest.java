@@ -303,6 +303,32 @@ class PointToPointTest {
   }
 
   @Test
+  void aSenderThatFreesItsRequestsIsSlowedToo() {
+    MpiJob.run(
+        2,
+        Map.of("mpi_flow_window", "256k"),
+        () -> {
+          Comm world = MPI.COMM_WORLD;
+          int total = 40_000;
+          if (world.getRank() == 0) {
+            for (int i = 0; i < total; i++) {
+              world.iSend(new int[] {i}, 1, MPI.INT, 1, i).free();
+            }
+            return;
+          }
+          world.probe(0, 16_000);
+          for (double start = MPI.wtime(); MPI.wtime() - start < 0.3; ) {
+            assertThat(world.iProbe(0, 20_000)).isNull();
+          }
+          int[] got = {0};
+          for (int i = 0; i < total; i++) {
+            world.recv(got, 1, MPI.INT, 0, MPI.ANY_TAG);
+            assertThat(got[0]).isEqualTo(i);
+          }
+        });
+  }
+
+  @Test
   void packedDataUnpacks() {
     MpiJob.run(
         1,

@@ -54,6 +54,11 @@ public abstract class Operation {
   /** Gives up the caller's hold. An unfinished operation runs on, and keeps its memory alive. */
   public void release() {}
 
+  /** As {@link #release}, for a program that will never wait for the operation. It may wait. */
+  public void disown() {
+    release();
+  }
+
   /** Says what is being waited for, with peer, tag and communicator where there are such. */
   public String describe() {
     return getClass().getSimpleName();

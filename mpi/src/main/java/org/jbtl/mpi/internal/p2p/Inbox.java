@@ -35,7 +35,7 @@ final class Inbox {
   /** Gives a message that came early to its receive. */
   void deliver(Arrival arrival, Receive receive) {
     Link link = arrival.link;
-    if (arrival.flags == Wire.EAGER && arrival.stored == arrival.length) {
+    if ((arrival.flags & ~Wire.CONTIGUOUS) == Wire.EAGER && arrival.stored == arrival.length) {
       receive.takeWhole(arrival.source, arrival.tag, arrival.storage, 0, arrival.length);
       link.consumed(arrival.length);
     } else if (link.loss() != null) {

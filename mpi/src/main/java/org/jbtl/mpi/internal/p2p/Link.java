@@ -40,6 +40,9 @@ final class Link {
   /** Counts the messages sent, so that a wait can tell that it is getting somewhere. */
   long claims;
 
+  /** Counts the unfinished sends whose requests have been freed. */
+  int disowned;
+
   private long burst = -1;
   private long credit;
   private long creditOwed;

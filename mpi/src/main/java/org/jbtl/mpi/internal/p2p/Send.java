@@ -24,6 +24,7 @@ public final class Send extends Operation implements Outgoing, Completion {
   private static final Counter RENDEZVOUS = Counter.named("mpi_rendezvous");
   private static final int NO_ID = -1;
   private static final int MOST_IN_FLIGHT = 8;
+  private static final int MOST_DISOWNED = 16 * 1024;
 
   private enum Stage {
     IDLE,
@@ -53,6 +54,7 @@ public final class Send extends Operation implements Outgoing, Completion {
   private long end;
   private boolean synchronous;
   private boolean cancelled;
+  private boolean disowned;
 
   Send(Messenger messenger) {
     this.messenger = messenger;
@@ -88,6 +90,18 @@ public final class Send extends Operation implements Outgoing, Completion {
       restart();
       messenger.recycle(this);
     }
+  }
+
+  /** Nothing else would slow a sender that frees its requests, so too many of them make it wait. */
+  @Override
+  public void disown() {
+    if (stage != Stage.IDLE && link().disowned < MOST_DISOWNED) {
+      link().disowned++;
+      disowned = true;
+      return;
+    }
+    channel().engine().awaitQuietly(this);
+    release();
   }
 
   @Override
@@ -342,6 +356,7 @@ public final class Send extends Operation implements Outgoing, Completion {
       return;
     }
     stage = Stage.IDLE;
+    link().disowned -= disowned ? 1 : 0;
     registration.close();
     if (id != NO_ID) {
       messenger.sends.remove(id);

@@ -135,10 +135,10 @@ public final class Epochs {
   public void lockAll(int assertion) {
     checkAssertion(assertion, NO_CHECK);
     require(started == null && holds == 0, "an access epoch is already open");
-    lockedAll = true;
     for (Target target : targets) {
       acquire(target, false, assertion);
     }
+    lockedAll = true; // after a failure, unlock releases the locks that were taken
   }
 
   public void unlockAll() {

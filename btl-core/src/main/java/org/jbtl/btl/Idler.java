@@ -7,7 +7,8 @@ import java.util.concurrent.locks.LockSupport;
  * time already waited. Each waiting thread needs its own.
  */
 public final class Idler {
-  private static final int SPINS = 2000;
+  /** A few microseconds: the peer may need this very processor, as while the JIT has another. */
+  private static final int SPINS = 256;
 
   /** A sleep overshoots by some 50 µs, which is worth it only after a much longer wait. */
   private static final long YIELD_NANOS = 10_000_000;

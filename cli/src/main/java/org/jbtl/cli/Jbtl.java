@@ -45,7 +45,9 @@ public final class Jbtl {
 
   /** Returns the parser of every command. */
   public static CommandLine commandLine() {
-    return new CommandLine(new Jbtl()).setExecutionExceptionHandler(Jbtl::explain);
+    return new CommandLine(new Jbtl())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(Jbtl::explain);
   }
 
   @Command(description = "Prints the version.")

@@ -10,13 +10,20 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static org.jbtl.mpool.internal.Raw.ALL;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import org.jbtl.mpool.internal.Raw;
 
 /**
  * Copies between primitive arrays and native memory without allocating. Each array type has its own
- * call site, which keeps every copy a direct call to the JVM's bulk routine.
+ * call site, which keeps every copy a direct call to the JVM's bulk routine. A single word skips
+ * even that.
  */
 final class HeapArrays {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
   private HeapArrays() {}
 
   /** Returns log2 of the element size, or -1 if {@code object} is no primitive array. */
@@ -34,6 +41,30 @@ final class HeapArrays {
   }
 
   static void read(Object array, int index, int count, long to) {
+    if (count == Long.BYTES && array instanceof byte[] bytes) {
+      Raw.putLong(to, (long) WORDS.get(bytes, index));
+    } else if (count == 1 && array instanceof double[] doubles) {
+      Raw.putLong(to, Double.doubleToRawLongBits(doubles[index]));
+    } else if (count == 1 && array instanceof int[] ints) {
+      Raw.putInt(to, ints[index]);
+    } else {
+      readInBulk(array, index, count, to);
+    }
+  }
+
+  static void write(Object array, int index, int count, long from) {
+    if (count == Long.BYTES && array instanceof byte[] bytes) {
+      WORDS.set(bytes, index, Raw.getLong(from));
+    } else if (count == 1 && array instanceof double[] doubles) {
+      doubles[index] = Double.longBitsToDouble(Raw.getLong(from));
+    } else if (count == 1 && array instanceof int[] ints) {
+      ints[index] = Raw.getInt(from);
+    } else {
+      writeInBulk(array, index, count, from);
+    }
+  }
+
+  private static void readInBulk(Object array, int index, int count, long to) {
     if (array instanceof byte[] bytes) {
       MemorySegment.copy(bytes, index, ALL, JAVA_BYTE, to, count);
     } else if (array instanceof double[] doubles) {
@@ -56,7 +87,7 @@ final class HeapArrays {
     }
   }
 
-  static void write(Object array, int index, int count, long from) {
+  private static void writeInBulk(Object array, int index, int count, long from) {
     if (array instanceof byte[] bytes) {
       MemorySegment.copy(ALL, JAVA_BYTE, from, bytes, index, count);
     } else if (array instanceof double[] doubles) {

@@ -26,6 +26,7 @@ final class Link {
   final int wholeLimit;
   final int eagerLimit;
   final int pieceLimit;
+  final int longestPiece;
   final boolean sendsInPlace;
   private final Messenger messenger;
 
@@ -63,6 +64,7 @@ final class Link {
     this.eagerLimit = limits.eager();
     this.wholeLimit = Math.min(eagerLimit, limits.inline() - Wire.WHOLE_BYTES);
     this.pieceLimit = Math.min(room, limits.pipelineFragment()) & -PIECE_ALIGNMENT;
+    this.longestPiece = room & -PIECE_ALIGNMENT;
     this.sendsInPlace = endpoint.module().has(Capability.SEND_IN_PLACE);
     this.credit = window;
   }

@@ -279,12 +279,14 @@ public final class Send extends Operation implements Outgoing, Completion {
   private boolean stream() {
     Link via = link();
     while (data.position() < end) {
-      int piece = (int) Math.min(end - data.position(), via.pieceLimit);
+      long left = end - data.position();
       boolean inPlace =
           via.sendsInPlace
-              && piece > via.wholeLimit
+              && left > via.wholeLimit
               && data.isContiguous()
               && data.memory().isNative();
+      // With no copy to overlap, the fewer pieces the better.
+      int piece = (int) Math.min(left, inPlace ? via.longestPiece : via.pieceLimit);
       if (!(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
         return false;
       }

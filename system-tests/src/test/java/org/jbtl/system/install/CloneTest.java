@@ -36,9 +36,9 @@ class CloneTest {
     followReadme(directory.resolve("a clone"), directory);
     assertThat(shell.succeed("git", "-C", "a clone", "status", "--porcelain")).isEmpty();
 
-    Files.writeString(directory.resolve("a clone/mpool/src/main/java/module-info.java"), "wrong");
+    Files.writeString(directory.resolve("a clone/mpool/src/main/java/org/jbtl/mpool/Span.java"), "wrong");
     Result broken = shell.run(jbtl, "classpath");
-    assertThat(broken.err()).contains("module-info.java", "the build failed");
+    assertThat(broken.err()).contains("Span.java", "the build failed");
     assertThat(broken.out()).isEmpty();
     assertThat(broken.status()).isEqualTo(1);
   }

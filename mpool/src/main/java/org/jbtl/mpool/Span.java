@@ -33,6 +33,10 @@ public final class Span {
   private Form form = Form.NATIVE;
   private long start;
   private long size;
+
+  /** The size, if the memory is a transport's own and so needs no check but of bounds; else 0. */
+  private long plainSize;
+
   private int elementShift;
   private boolean readOnly;
   private @Nullable Object heap;
@@ -74,6 +78,11 @@ public final class Span {
   /** Views {@code length} bytes of {@code whole}, which may be this span, from {@code offset}. */
   public Span wrap(Span whole, long offset, long length) {
     Objects.checkFromIndexSize(offset, length, whole.size);
+    if (equals(whole) && plainSize == 0) {
+      start += offset;
+      size = length;
+      return this;
+    }
     elementShift = whole.elementShift;
     return point(whole.form, whole.heap, whole.scope, whole.start + offset, length, whole.readOnly);
   }
@@ -145,12 +154,20 @@ public final class Span {
 
   /** Reads the four bytes at {@code offset}. */
   public int getInt(long offset) {
+    return isPlain(offset, Integer.BYTES) ? Raw.getInt(start + offset) : getIntChecked(offset);
+  }
+
+  private int getIntChecked(long offset) {
     long at = locate(offset, Integer.BYTES);
     return form == Form.NATIVE ? Raw.getInt(at) : staged(offset, Integer.BYTES).getInt(0);
   }
 
   /** Reads the eight bytes at {@code offset}. */
   public long getLong(long offset) {
+    return isPlain(offset, Long.BYTES) ? Raw.getLong(start + offset) : getLongChecked(offset);
+  }
+
+  private long getLongChecked(long offset) {
     long at = locate(offset, Long.BYTES);
     return form == Form.NATIVE ? Raw.getLong(at) : staged(offset, Long.BYTES).getLong(0);
   }
@@ -168,6 +185,14 @@ public final class Span {
 
   /** Writes the four bytes at {@code offset}. */
   public Span putInt(long offset, int value) {
+    if (!isPlain(offset, Integer.BYTES)) {
+      return putIntChecked(offset, value);
+    }
+    Raw.putInt(start + offset, value);
+    return this;
+  }
+
+  private Span putIntChecked(long offset, int value) {
     long at = locateForWrite(offset, Integer.BYTES);
     if (form == Form.NATIVE) {
       Raw.putInt(at, value);
@@ -179,6 +204,14 @@ public final class Span {
 
   /** Writes the eight bytes at {@code offset}. */
   public Span putLong(long offset, long value) {
+    if (!isPlain(offset, Long.BYTES)) {
+      return putLongChecked(offset, value);
+    }
+    Raw.putLong(start + offset, value);
+    return this;
+  }
+
+  private Span putLongChecked(long offset, long value) {
     long at = locateForWrite(offset, Long.BYTES);
     if (form == Form.NATIVE) {
       Raw.putLong(at, value);
@@ -273,7 +306,12 @@ public final class Span {
     this.start = start;
     this.size = size;
     this.readOnly = readOnly;
+    plainSize = form == Form.NATIVE && scope == null && !readOnly ? size : 0;
     return this;
+  }
+
+  private boolean isPlain(long offset, int length) {
+    return offset >= 0 && offset <= plainSize - length;
   }
 
   private long locate(long offset, long length) {
@@ -307,7 +345,7 @@ public final class Span {
     } else if (form == Form.DEVICE) {
       MemoryKind.cuda().copyToHost(at, address, length);
     } else {
-      MemorySegment.copy(whole(), at, Raw.ALL, address, length);
+      copyChecked(whole(), at, Raw.ALL, address, length);
     }
   }
 
@@ -317,8 +355,13 @@ public final class Span {
     } else if (form == Form.DEVICE) {
       MemoryKind.cuda().copyFromHost(address, at, length);
     } else {
-      MemorySegment.copy(Raw.ALL, address, whole(), at, length);
+      copyChecked(Raw.ALL, address, whole(), at, length);
     }
+  }
+
+  private static void copyChecked(
+      MemorySegment from, long source, MemorySegment to, long target, long length) {
+    MemorySegment.copy(from, source, to, target, length);
   }
 
   private static void copyStaged(Span from, long source, Span to, long target, long length) {

@@ -22,6 +22,9 @@ public final class Raw {
   private static final VarHandle INT = JAVA_INT.varHandle();
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
+  private static final VarHandle ANY_INT = JAVA_INT_UNALIGNED.varHandle();
+  private static final VarHandle ANY_LONG = JAVA_LONG_UNALIGNED.varHandle();
+
   private Raw() {}
 
   public static byte getByte(long address) {
@@ -33,19 +36,19 @@ public final class Raw {
   }
 
   public static int getInt(long address) {
-    return ALL.get(JAVA_INT_UNALIGNED, address);
+    return (int) ANY_INT.get(ALL, address);
   }
 
   public static void putInt(long address, int value) {
-    ALL.set(JAVA_INT_UNALIGNED, address, value);
+    ANY_INT.set(ALL, address, value);
   }
 
   public static long getLong(long address) {
-    return ALL.get(JAVA_LONG_UNALIGNED, address);
+    return (long) ANY_LONG.get(ALL, address);
   }
 
   public static void putLong(long address, long value) {
-    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    ANY_LONG.set(ALL, address, value);
   }
 
   public static long getLongAcquire(long address) {
@@ -80,7 +83,11 @@ public final class Raw {
       putLong(to, first);
       putLong(to + length - Long.BYTES, last);
     } else {
-      MemorySegment.copy(ALL, from, ALL, to, length);
+      copyInBulk(from, to, length);
     }
+  }
+
+  private static void copyInBulk(long from, long to, long length) {
+    MemorySegment.copy(ALL, from, ALL, to, length);
   }
 }

@@ -21,9 +21,9 @@ make_cache() (
     [[ ! -d com ]] || mv "com/sun/jna/$platform/libjnidispatch.so" "$HOSTTYPE"
   fi
 
-  # Machine code may not suit every host, and the launcher runs too little to need profiles.
-  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
-  launcher=("${common[@]}" -XX:-AOTRecordTraining -XX:+UseSerialGC)
+  # Profiles of so short a job would mislead the JIT, and machine code may not suit every host.
+  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-UsePerfData)
+  launcher=("${common[@]}" -XX:+UseSerialGC)
   rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED)
   create() {
     "$jdk/bin/java" "${@:3}" -XX:AOTMode=create "-XX:AOTConfiguration=$2" "-XX:AOTCache=$1" -cp "$class_path"

@@ -68,7 +68,8 @@ public final class LocalJob implements AutoCloseable {
     }
   }
 
-  LocalJob start() throws IOException {
+  /** Holds the lock, so that a failure of the first ranks also takes down those started after. */
+  synchronized LocalJob start() throws IOException {
     ProcessBuilder builder = new ProcessBuilder(plan.command);
     builder.environment().putAll(plan.environment);
     builder.environment().put(LocalBootstrap.SOCKET, switchboard.address().toString());

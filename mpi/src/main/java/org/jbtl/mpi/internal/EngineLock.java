@@ -2,6 +2,7 @@ package org.jbtl.mpi.internal;
 
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jbtl.btl.Idler;
 
@@ -11,6 +12,7 @@ import org.jbtl.btl.Idler;
  */
 final class EngineLock {
   private static final int POLITE_ATTEMPTS = 16;
+  private static final long VIRTUAL_NAP_NANOS = 20_000;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final AtomicInteger arriving = new AtomicInteger();
@@ -47,6 +49,10 @@ final class EngineLock {
       lock.unlock();
     }
     idler.idle(work);
+    if (work == 0 && Thread.currentThread().isVirtual()) {
+      // Virtual threads that only yield keep their carriers from those that have yet to run.
+      LockSupport.parkNanos(VIRTUAL_NAP_NANOS);
+    }
     for (int i = 0; i < POLITE_ATTEMPTS && arriving.get() > 0; i++) {
       Thread.yield();
     }

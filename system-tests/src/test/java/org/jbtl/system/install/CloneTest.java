@@ -36,7 +36,8 @@ class CloneTest {
     followReadme(directory.resolve("a clone"), directory);
     assertThat(shell.succeed("git", "-C", "a clone", "status", "--porcelain")).isEmpty();
 
-    Files.writeString(directory.resolve("a clone/mpool/src/main/java/org/jbtl/mpool/Span.java"), "wrong");
+    Files.writeString(
+        directory.resolve("a clone/mpool/src/main/java/org/jbtl/mpool/Span.java"), "wrong");
     Result broken = shell.run(jbtl, "classpath");
     assertThat(broken.err()).contains("Span.java", "the build failed");
     assertThat(broken.out()).isEmpty();

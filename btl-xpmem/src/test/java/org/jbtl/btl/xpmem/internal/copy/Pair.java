@@ -50,7 +50,14 @@ final class Pair implements AutoCloseable {
         CompletableFuture.supplyAsync(
             () -> Btl.open(bootstraps.get(1), values),
             task -> Thread.ofPlatform().daemon().start(task));
-    ranks[0] = Btl.open(bootstraps.get(0), values);
+    try {
+      ranks[0] = Btl.open(bootstraps.get(0), values);
+    } catch (RuntimeException e) {
+      // Left to itself, the other rank would wait for ever, holding whatever it had opened.
+      bootstraps.get(0).close();
+      second.exceptionally(_ -> null).join();
+      throw e;
+    }
     ranks[1] = second.join();
   }
 

@@ -1,5 +1,6 @@
 package mpi;
 
+import org.jbtl.mpi.internal.p2p.Shortcut;
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.MpiError;
@@ -60,9 +61,7 @@ abstract class PointToPointCalls extends CommBase {
       throws MPIException {
     Channel channel = enter().pointToPoint();
     try {
-      return complete(
-          channel,
-          PointToPoint.receive(channel, buf, count, Datatype.committed(type), source, tag));
+      return receive(channel, buf, count, Datatype.committed(type), source, tag);
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
@@ -96,6 +95,9 @@ abstract class PointToPointCalls extends CommBase {
               Datatype.committed(sendtype),
               dest,
               sendtag);
+      if (send.equals(Operation.COMPLETED)) {
+        return receive(channel, recvbuf, recvcount, incoming, source, recvtag);
+      }
       return complete(
           channel,
           send,
@@ -214,6 +216,15 @@ abstract class PointToPointCalls extends CommBase {
     } finally {
       leave();
     }
+  }
+
+  private static Status receive(
+      Channel channel, @Nullable Object buf, long count, TypeMap type, int source, int tag) {
+    Shortcut shortcut = channel.shortcut();
+    int length = shortcut.receive(buf, count, type, source, tag);
+    return length == Shortcut.DECLINED
+        ? complete(channel, PointToPoint.receive(channel, buf, count, type, source, tag))
+        : Status.of(source, shortcut.lastTag(), length);
   }
 
   private static Status complete(Channel channel, Operation send, Operation receive) {

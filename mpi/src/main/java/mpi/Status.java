@@ -33,6 +33,10 @@ public final class Status {
     return new Status(message.source(), message.tag(), message.length());
   }
 
+  static Status of(int source, int tag, long bytes) {
+    return new Status(source, tag, bytes);
+  }
+
   /** Returns a status with no source or tag. */
   static Status ofBytes(long bytes) {
     return new Status(MPI.ANY_SOURCE, MPI.ANY_TAG, bytes);

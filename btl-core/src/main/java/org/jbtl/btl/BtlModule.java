@@ -312,6 +312,10 @@ public abstract class BtlModule implements AutoCloseable {
     return keys.verify(slot, secret, offset, length, needed);
   }
 
+  final boolean isProgressing() {
+    return progressing;
+  }
+
   final int endpointCount() {
     return endpoints.size();
   }

@@ -12,5 +12,7 @@ public enum Capability {
   /** Atomic operations on a peer's registered memory. */
   ATOMICS,
   /** {@link Endpoint#send} transmits a fragment's native body without copying it first. */
-  SEND_IN_PLACE
+  SEND_IN_PLACE,
+  /** {@link Endpoint#peek} sees a message as soon as it arrives; without this, it sees none. */
+  PEEK
 }

@@ -24,11 +24,16 @@ public abstract class Endpoint {
   /** The highest tag for programs; those above it, up to 255, belong to the core. */
   public static final int MAX_TAG = 239;
 
+  /** What {@link #peek} returns when it sees no message. */
+  public static final int NOTHING = -1;
+
   private final BtlModule module;
   private final Peer peer;
   private final int maxSend;
   private final Counters counters = new Counters();
   private final ArrayDeque<Fragment> waiting = new ArrayDeque<>(0);
+  private final Span peeked = new Span();
+  private int peekedTag = NOTHING;
   private @Nullable Descriptor oldest;
   private @Nullable Descriptor newest;
   private @Nullable BtlException failure;
@@ -158,6 +163,31 @@ public abstract class Endpoint {
     }
   }
 
+  /**
+   * Returns the tag of the message that {@code progress} would deliver next from this peer, or
+   * {@link #NOTHING}. A caller that waits for one peer can so {@link #take} its message sooner than
+   * a handler would get it. It must still run {@code progress} now and then, which alone sets up
+   * connections, notices failures and delivers tags above {@link #MAX_TAG}. Inside a handler, and
+   * without {@link Capability#PEEK}, nothing is seen.
+   */
+  public final int peek() {
+    peekedTag = failure == null && !module.isProgressing() ? tryPeek(peeked) : NOTHING;
+    return peekedTag;
+  }
+
+  /** Returns the bytes that {@link #peek} saw, valid until {@link #take} or {@code progress}. */
+  public final Span peeked() {
+    checkPeeked();
+    return peeked;
+  }
+
+  /** Removes the message that {@link #peek} saw, so that no handler gets it. */
+  public final void take() {
+    checkPeeked();
+    countReceived(peeked.size());
+    skipPeeked();
+  }
+
   /** Returns an empty transfer, or null under back-pressure. */
   public final @Nullable Transfer newTransfer() {
     Transfer transfer = module.takeTransfer();
@@ -255,6 +285,17 @@ public abstract class Endpoint {
   /** Sends what was last claimed. Trouble goes to {@link #fail}, not to the caller. */
   protected abstract void publish();
 
+  /**
+   * For {@link Capability#PEEK}: points {@code message} at the peer's next message and returns its
+   * tag, leaving it in the queue; or returns {@link #NOTHING}, also where {@code poll} has to act.
+   */
+  protected int tryPeek(Span message) {
+    return NOTHING;
+  }
+
+  /** Removes the message that {@link #tryPeek} has just found. */
+  protected void skipPeeked() {}
+
   /** As {@link #publish}, but the message need not leave before the next {@code poll}. */
   protected void publishLater() {
     publish();
@@ -326,6 +367,7 @@ public abstract class Endpoint {
 
   /** Counts a message that went to a {@link PlacingHandler} and not through {@link #deliver}. */
   protected final void countReceived(long length) {
+    peekedTag = NOTHING;
     counters.messagesReceived++;
     counters.bytesReceived += length;
   }
@@ -352,6 +394,7 @@ public abstract class Endpoint {
       failure = error(reason, what, cause);
       failure.endedEndpoint = true;
       obstructed = true;
+      peekedTag = NOTHING;
       module.scheduleBurial(this);
     }
   }
@@ -498,6 +541,12 @@ public abstract class Endpoint {
     }
     claimed = -1;
     return length;
+  }
+
+  private void checkPeeked() {
+    if (peekedTag < 0 || peekedTag > MAX_TAG) {
+      throw new IllegalStateException("the last peek saw no message that a program may take");
+    }
   }
 
   private void countSent(int length) {

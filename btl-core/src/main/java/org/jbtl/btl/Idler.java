@@ -7,8 +7,14 @@ import java.util.concurrent.locks.LockSupport;
  * time already waited. Each waiting thread needs its own.
  */
 public final class Idler {
-  /** A few microseconds: the peer may need this very processor, as while the JIT has another. */
+  /** A few microseconds' worth. */
   private static final int SPINS = 256;
+
+  /** A yield that takes this many times the quickest one has let another thread run. */
+  private static final int SLOW_YIELD_FACTOR = 3;
+
+  /** A thread that keeps the processor for longer is computing, not polling. */
+  private static final long LONGEST_TURN_NANOS = 300_000;
 
   /** A sleep overshoots by some 50 µs, which is worth it only after a much longer wait. */
   private static final long YIELD_NANOS = 10_000_000;
@@ -16,25 +22,40 @@ public final class Idler {
   private static final long LONGEST_SLEEP_NANOS = 2_000_000;
   private static final int WAIT_PER_SLEEP = 128;
 
-  private final int spins;
+  private final int mostSpins;
+  private int spins;
   private int idlePolls;
+  private long quickestYield = LONGEST_TURN_NANOS;
   private long idleSince;
 
   /** Creates an idler, which yields at once if other ranks are waiting for this processor. */
   public Idler(boolean oversubscribed) {
-    spins = oversubscribed ? 0 : SPINS;
+    mostSpins = oversubscribed ? 0 : SPINS;
+    spins = mostSpins;
   }
 
   /** Pauses if {@code work}, as returned by {@code progress}, is zero; otherwise starts afresh. */
   public void idle(int work) {
     if (work > 0) {
       idlePolls = 0;
-    } else if (idlePolls < spins) {
+    } else {
+      pause();
+    }
+  }
+
+  /** Pauses after a poll that found nothing. */
+  public void pause() {
+    if (idlePolls < spins) {
       idlePolls++;
       Thread.onSpinWait();
     } else {
       giveWay();
     }
+  }
+
+  /** Returns whether the next pause is a mere spin, which keeps the processor. */
+  public boolean isSpinning() {
+    return idlePolls < spins;
   }
 
   /** Starts afresh, for a new wait. */
@@ -45,13 +66,14 @@ public final class Idler {
   @SuppressWarnings("ThreadPriorityCheck") // a yield is exactly what a polling rank owes others
   private void giveWay() {
     long now = System.nanoTime();
-    if (idlePolls == spins) {
-      idlePolls++;
+    if (idlePolls <= SPINS) {
+      idlePolls = SPINS + 1;
       idleSince = now;
     }
     long waited = now - idleSince;
     if (waited < YIELD_NANOS) {
       Thread.yield();
+      adapt(System.nanoTime() - now);
     } else {
       // An interrupt would end every sleep at once; it is kept for the program to see afterwards.
       boolean interrupted = Thread.interrupted();
@@ -60,5 +82,16 @@ public final class Idler {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /**
+   * Even with a processor for each rank, two end up on one while the JIT or the collector has
+   * another. A spin then only keeps the peer from answering.
+   */
+  private void adapt(long yieldNanos) {
+    quickestYield = Math.min(quickestYield, yieldNanos);
+    boolean takingTurns =
+        yieldNanos > SLOW_YIELD_FACTOR * quickestYield && yieldNanos < LONGEST_TURN_NANOS;
+    spins = takingTurns ? 0 : mostSpins;
   }
 }

@@ -1,5 +1,6 @@
 package org.jbtl.mpool;
 
+import org.jbtl.mpool.internal.HeapArrays;
 import java.nio.charset.StandardCharsets;
 import org.jbtl.mpool.internal.AuxiliaryVector;
 import org.jbtl.mpool.internal.Raw;

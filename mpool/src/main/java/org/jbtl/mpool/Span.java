@@ -1,5 +1,7 @@
 package org.jbtl.mpool;
 
+import org.jbtl.mpool.internal.BufferViews;
+import org.jbtl.mpool.internal.HeapArrays;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
@@ -34,8 +36,8 @@ public final class Span {
   private long start;
   private long size;
 
-  /** The size, if the memory is a transport's own and so needs no check but of bounds; else 0. */
-  private long plainSize;
+  /** Whether the memory is a transport's own, and so needs no check but of bounds. */
+  private boolean plain = true;
 
   private int elementShift;
   private boolean readOnly;
@@ -78,7 +80,7 @@ public final class Span {
   /** Views {@code length} bytes of {@code whole}, which may be this span, from {@code offset}. */
   public Span wrap(Span whole, long offset, long length) {
     Objects.checkFromIndexSize(offset, length, whole.size);
-    if (equals(whole) && plainSize == 0) {
+    if (equals(whole)) {
       start += offset;
       size = length;
       return this;
@@ -92,12 +94,23 @@ public final class Span {
    * for both. This is for transports, which view memory that they mapped themselves.
    */
   public Span wrapAddress(long address, long length) {
-    return point(Form.NATIVE, null, null, address, length, false);
+    if (!plain) {
+      clear();
+    }
+    start = address;
+    size = length;
+    return this;
   }
 
   /** Lets go of the memory, leaving the span empty. */
   public void clear() {
-    wrapAddress(0, 0);
+    form = Form.NATIVE;
+    heap = null;
+    scope = null;
+    start = 0;
+    size = 0;
+    readOnly = false;
+    plain = true;
   }
 
   /** Returns the number of bytes in view. */
@@ -285,8 +298,6 @@ public final class Span {
     return point(Form.ARRAY, array, null, offset, length, false);
   }
 
-  // A reference is stored only when it changes, to skip the collector's write barrier.
-  @SuppressWarnings("ReferenceEquality")
   private Span point(
       Form form,
       @Nullable Object heap,
@@ -294,24 +305,18 @@ public final class Span {
       long start,
       long size,
       boolean readOnly) {
-    if (this.form != form) {
-      this.form = form;
-    }
-    if (this.heap != heap) {
-      this.heap = heap;
-    }
-    if (this.scope != scope) {
-      this.scope = scope;
-    }
+    this.form = form;
+    this.heap = heap;
+    this.scope = scope;
     this.start = start;
     this.size = size;
     this.readOnly = readOnly;
-    plainSize = form == Form.NATIVE && scope == null && !readOnly ? size : 0;
+    plain = form == Form.NATIVE && scope == null && !readOnly;
     return this;
   }
 
   private boolean isPlain(long offset, int length) {
-    return offset >= 0 && offset <= plainSize - length;
+    return plain && offset >= 0 && offset <= size - length;
   }
 
   private long locate(long offset, long length) {

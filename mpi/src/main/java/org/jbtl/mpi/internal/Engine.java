@@ -31,6 +31,7 @@ public final class Engine implements AutoCloseable {
   public static final long SELF_CONTEXT = 1 << CONTEXT_SHIFT;
 
   private static final int CONTEXT_MAKER_SHIFT = 44;
+  private static final int TAKEN_PER_PROGRESS = 256;
 
   private final Btl btl;
   private final Messenger messenger;
@@ -41,6 +42,7 @@ public final class Engine implements AutoCloseable {
   private final ArrayDeque<Operation> tracked = new ArrayDeque<>();
   private final List<Operation> awaited = new ArrayList<>();
   private long contextsMade = 1;
+  private int takenDirectly;
   private boolean progressing;
 
   /** Takes over {@code btl}. Only an engine made for several threads ever locks. */
@@ -167,6 +169,36 @@ public final class Engine implements AutoCloseable {
     idler.reset();
     for (int work = 1; !advanced(operation); work = progress()) {
       idler.idle(work);
+    }
+  }
+
+  /**
+   * Waits for a message from one peer, and returns its tag as {@link Endpoint#peek} does. Gives up
+   * and returns {@link Endpoint#NOTHING} as soon as anything else has happened, or at once if waits
+   * must be shared with other threads or reported.
+   */
+  public int awaitPeek(Endpoint endpoint) {
+    if (lock != null || hangReporter != null || progressing) {
+      return Endpoint.NOTHING;
+    }
+    idler.reset();
+    for (int polls = 0; ; polls++) {
+      int tag = endpoint.peek();
+      if (tag != Endpoint.NOTHING) {
+        return tag;
+      }
+      // Progress would hand the awaited message to the queue, so a short wait does without.
+      if (polls > 0 && !idler.isSpinning() && progress() > 0) {
+        return Endpoint.NOTHING;
+      }
+      idler.pause();
+    }
+  }
+
+  /** Follows a message taken without progress, so that a peer who is never late starves nobody. */
+  public void progressNowAndThen() {
+    if (++takenDirectly % TAKEN_PER_PROGRESS == 0) {
+      progress();
     }
   }
 

@@ -21,6 +21,10 @@ public final class Slots<T> {
     return slot;
   }
 
+  public boolean isEmpty() {
+    return vacancies == occupants.size();
+  }
+
   /** Returns the occupant, or null for any number that has none. */
   public @Nullable T get(int slot) {
     return slot >= 0 && slot < occupants.size() ? occupants.get(slot) : null;

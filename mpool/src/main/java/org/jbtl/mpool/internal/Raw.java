@@ -88,6 +88,7 @@ public final class Raw {
   }
 
   private static void copyInBulk(long from, long to, long length) {
-    MemorySegment.copy(ALL, from, ALL, to, length);
+    // The form with layouts goes straight to the JVM's routine, with no tests of the length.
+    MemorySegment.copy(ALL, JAVA_BYTE, from, ALL, JAVA_BYTE, to, length);
   }
 }

@@ -25,6 +25,7 @@ final class Inbox {
   private int awaited;
   private int received;
   private int position;
+  private int openedEnd;
   private int acknowledged;
   private int acknowledgedPosition;
 
@@ -62,6 +63,7 @@ final class Inbox {
   /** Moves past the message that was opened. */
   void consume() {
     int count = ++received;
+    position = openedEnd;
     awaited = AreaLayout.stamp(count, salt);
     entry = fifo + (long) (count & (layout.entries() - 1)) * AreaLayout.LINE;
     if (count - acknowledged >= messagesPerAcknowledgement
@@ -98,7 +100,7 @@ final class Inbox {
     if (offset != expected) {
       throw corrupt("buffer offset " + offset + ", where the next buffer is at " + expected);
     }
-    position = start + footprint;
+    openedEnd = start + footprint;
     return message.wrapAddress(buffers + expected, length);
   }
 

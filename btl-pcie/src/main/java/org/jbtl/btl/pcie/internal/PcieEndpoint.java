@@ -56,6 +56,22 @@ final class PcieEndpoint extends Endpoint {
     outbox.publish();
   }
 
+  @Override
+  protected int tryPeek(Span into) {
+    long header = inbox.peek();
+    Span message = header == Inbox.EMPTY ? null : open(header);
+    if (message == null) {
+      return NOTHING;
+    }
+    into.wrapAddress(message.address(), message.size());
+    return AreaLayout.tagOf(header);
+  }
+
+  @Override
+  protected void skipPeeked() {
+    inbox.consume();
+  }
+
   /** Whatever is not plainly granted goes in messages, and the target has the last word on it. */
   @Override
   protected boolean startNative(Transfer transfer) {

@@ -1,5 +1,8 @@
 package org.jbtl.btl.pcie.internal;
 
+import org.jbtl.btl.Capability;
+import java.util.Set;
+import java.util.EnumSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.Arena;
@@ -41,7 +44,7 @@ final class PcieModule extends BtlModule {
         PcieParameters.COMMON
             .limits(job.parameters())
             .cappedAt(driver.layout().longestMessage(), Long.MAX_VALUE),
-        driver.capabilities());
+        capabilities(driver));
     this.driver = driver;
     this.heartbeat = new Heartbeat(driver);
     this.peerTimeout = job.parameters().get(PcieParameters.PEER_TIMEOUT);
@@ -220,6 +223,12 @@ final class PcieModule extends BtlModule {
               + ": give every rank the same release, window and btl_pcie_ parameters");
     }
     return Arrays.copyOfRange(address, end, address.length);
+  }
+
+  private static Set<Capability> capabilities(Driver driver) {
+    Set<Capability> offered = EnumSet.of(Capability.PEEK);
+    offered.addAll(driver.capabilities());
+    return offered;
   }
 
   private static byte[] terms(Driver driver) {

@@ -34,6 +34,7 @@ final class XpmemEndpoint extends Endpoint implements Link {
   private @Nullable RingWriter outgoing;
   private @Nullable RingReader incoming;
   private @Nullable PeerCopies copies;
+  private long peekedHeader;
 
   XpmemEndpoint(XpmemModule module, Peer peer, int place, SharedFile.Handle theirFile) {
     super(module, peer);
@@ -53,6 +54,25 @@ final class XpmemEndpoint extends Endpoint implements Link {
   protected void publish() {
     if (outgoing != null) {
       outgoing.publish();
+    }
+  }
+
+  @Override
+  protected int tryPeek(Span into) {
+    RingReader ring = incoming;
+    long header = ring == null ? RingReader.EMPTY : ring.peek();
+    if (ring == null || header < 0) {
+      return NOTHING;
+    }
+    peekedHeader = header;
+    into.wrapAddress(ring.payload(), RingLayout.length(header));
+    return RingLayout.tag(header);
+  }
+
+  @Override
+  protected void skipPeeked() {
+    if (incoming != null) {
+      incoming.consume(peekedHeader);
     }
   }
 

@@ -1,5 +1,8 @@
 package org.jbtl.btl.xpmem.internal;
 
+import org.jbtl.btl.Capability;
+import java.util.Set;
+import java.util.EnumSet;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -42,7 +45,7 @@ final class XpmemModule extends BtlModule {
         job,
         XpmemComponent.COMMON,
         limits(job, ringCapacity),
-        SingleCopy.capabilities(job.parameters()));
+        capabilities(job));
     this.file = file;
     this.neighbourOfRank = neighbourOfRank;
     this.neighbours = new XpmemEndpoint[neighbourCount];
@@ -198,6 +201,12 @@ final class XpmemModule extends BtlModule {
       }
     }
     senders = listening.toArray(new XpmemEndpoint[0]);
+  }
+
+  private static Set<Capability> capabilities(Job job) {
+    Set<Capability> offered = EnumSet.of(Capability.PEEK);
+    offered.addAll(SingleCopy.capabilities(job.parameters()));
+    return offered;
   }
 
   private static Limits limits(Job job, int ringCapacity) {

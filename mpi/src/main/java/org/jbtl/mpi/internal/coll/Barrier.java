@@ -2,8 +2,8 @@ package org.jbtl.mpi.internal.coll;
 
 /** Barriers. Each message holds one byte, since an empty one reports a failure. */
 public final class Barrier {
-  private static final long OUT = 0;
-  private static final long IN = 1;
+  static final long OUT = 0;
+  static final long IN = 1;
 
   private Barrier() {}
 
@@ -22,17 +22,14 @@ public final class Barrier {
   private static void disseminate(Schedule s, Packed tokens) {
     int size = s.size();
     for (int distance = 1; distance < size; distance <<= 1) {
-      s.send(tokens, OUT, 1, Ranks.ahead(s.rank(), distance, size));
-      s.receive(tokens, IN, 1, Ranks.behind(s.rank(), distance, size));
-      s.fence();
+      s.passToken(tokens, Ranks.ahead(s.rank(), distance, size), Ranks.behind(s.rank(), distance, size));
     }
   }
 
   /** When ranks take turns on the processors, each needs only one turn for this. */
   private static void star(Schedule s, Packed tokens) {
     if (s.rank() != 0) {
-      s.send(tokens, OUT, 1, 0);
-      s.receive(tokens, IN, 1, 0);
+      s.passToken(tokens, 0, 0);
       return;
     }
     for (int peer = 1; peer < s.size(); peer++) {
@@ -48,9 +45,7 @@ public final class Barrier {
     disseminate(s, tokens);
     if (s.rank() == 0) {
       s.address(Schedule.Side.REMOTE);
-      s.send(tokens, OUT, 1, 0);
-      s.receive(tokens, IN, 1, 0);
-      s.fence();
+      s.passToken(tokens, 0, 0);
       s.address(Schedule.Side.LOCAL);
     }
     Broadcast.tree(s, tokens, 1, 0);

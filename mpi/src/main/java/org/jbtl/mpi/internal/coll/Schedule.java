@@ -1,5 +1,6 @@
 package org.jbtl.mpi.internal.coll;
 
+import org.jbtl.mpi.internal.p2p.Shortcut;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
@@ -280,6 +281,18 @@ public final class Schedule extends Operation {
     }
   }
 
+  /** Sends a barrier's token to one rank, receives one from another, and adds a fence. */
+  void passToken(Packed tokens, int to, int from) {
+    Shortcut shortcut = team().channel(local).shortcut();
+    if (!mayWaitHere() || !shortcut.sendToken(to, tag)) {
+      send(tokens, Barrier.OUT, 1, to);
+    }
+    if (!mayWaitHere() || !shortcut.receiveToken(from, tag)) {
+      receive(tokens, Barrier.IN, 1, from);
+    }
+    fence();
+  }
+
   /** Adds {@code out = message op right}, and a fence. */
   void receiveAsLeft(Packed right, long rightAt, Packed out, long outAt, long bytes, int peer) {
     receiveOperand(Step.RECEIVE_AS_LEFT, right, rightAt, out, outAt, bytes, peer);
@@ -354,10 +367,17 @@ public final class Schedule extends Operation {
   private void receiveOperand(
       int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
     if (bytes > 0) {
-      next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
-      add();
+      Step step = next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
+      if (!mayWaitHere() || !step.receiveAtOnce()) {
+        add();
+      }
     }
     fence();
+  }
+
+  /** A blocking call with nothing outstanding can wait for a step while it is being planned. */
+  private boolean mayWaitHere() {
+    return blocking && started == planned && settle() && problem == null;
   }
 
   private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * bytes. {@link TypeMaps} derives new ones.
  */
 public final class TypeMap {
+  /** Two numbers of this many bits cannot overflow when multiplied. */
+  private static final int SHORT_BITS = 31;
+
   private static final TypeMap[] PREDEFINED = predefined();
 
   public static final TypeMap BYTES = of(Element.BYTE);
@@ -72,6 +75,11 @@ public final class TypeMap {
   /** Returns whether any count of this type is one run from offset 0. */
   public boolean isDense() {
     return dense;
+  }
+
+  /** Returns the length of {@code count} items if they are one short run from offset 0, else -1. */
+  public long shortRun(long count) {
+    return dense && (count | size) >>> SHORT_BITS == 0 ? count * size : -1;
   }
 
   /** Returns the basic elements in a packed stream, or -1 if {@code bytes} ends inside one. */

@@ -13,6 +13,10 @@ public final class PostedQueue<T> {
   private long sequence;
   private int wildcards;
 
+  public boolean isEmpty() {
+    return table.isEmpty();
+  }
+
   public void add(Entry<T> entry, long context, int source, int tag) {
     entry.sequence = sequence++;
     if (Patterns.kindOf(source, tag) != Patterns.EXACT) {

@@ -14,6 +14,10 @@ public final class UnexpectedQueue<T> {
   private long sequence;
   private int indexedKinds = 1 << Patterns.EXACT;
 
+  public boolean isEmpty() {
+    return table.isEmpty();
+  }
+
   public void add(Entry<T> entry, long context, int source, int tag) {
     entry.sequence = sequence++;
     table.add(entry, context, source, tag);

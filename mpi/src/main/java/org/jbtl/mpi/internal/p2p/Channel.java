@@ -16,6 +16,7 @@ public final class Channel {
   final long context;
   final int rank;
   private final Engine engine;
+  private final Shortcut shortcut;
   private final Messenger messenger;
   private final int[] processes;
   private String name;
@@ -28,6 +29,7 @@ public final class Channel {
     this.context = context;
     this.rank = rank;
     this.processes = processes;
+    this.shortcut = new Shortcut(engine, context, rank, processes);
     this.name = "communicator " + Long.toHexString(context >>> Engine.CONTEXT_SHIFT);
   }
 
@@ -44,6 +46,10 @@ public final class Channel {
 
   public Engine engine() {
     return engine;
+  }
+
+  public Shortcut shortcut() {
+    return shortcut;
   }
 
   /** Returns how many ranks can be addressed. */

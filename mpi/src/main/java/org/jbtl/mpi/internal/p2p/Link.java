@@ -19,7 +19,13 @@ final class Link {
   /** What a waiting message is reckoned to cost beyond its data. */
   private static final int ENVELOPE_COST = 192;
 
-  private static final int CREDIT_BATCH = 128 << 10;
+  /**
+   * Credit goes back in batches that double up to a share of the window. Few batches disturb few
+   * messages, and early ones show the JIT this path before it compiles the receive without it.
+   */
+  private static final int FIRST_CREDIT_BATCH = 32 << 10;
+
+  private static final int CREDIT_BATCHES_PER_WINDOW = 4;
   private static final int PIECE_ALIGNMENT = 64;
 
   final Endpoint endpoint;
@@ -28,6 +34,8 @@ final class Link {
   final int pieceLimit;
   final int longestPiece;
   final boolean sendsInPlace;
+  final boolean canPeek;
+  private final long largestCreditBatch;
   private final Messenger messenger;
 
   /**
@@ -47,6 +55,7 @@ final class Link {
   private long burst = -1;
   private long credit;
   private long creditOwed;
+  private long creditBatch = FIRST_CREDIT_BATCH;
   private boolean backlogged;
 
   /**
@@ -66,7 +75,27 @@ final class Link {
     this.pieceLimit = Math.min(room, limits.pipelineFragment()) & -PIECE_ALIGNMENT;
     this.longestPiece = room & -PIECE_ALIGNMENT;
     this.sendsInPlace = endpoint.module().has(Capability.SEND_IN_PLACE);
+    this.canPeek = endpoint.module().has(Capability.PEEK);
+    this.largestCreditBatch = window / CREDIT_BATCHES_PER_WINDOW;
     this.credit = window;
+  }
+
+  /**
+   * Returns the address for the data of a short message, which {@link #commitWhole} then sends; or
+   * 0 if it is too long, something is ahead of it, or there is no room.
+   */
+  long tryClaimWhole(long context, int source, int tag, long length) {
+    Span room = backlogged ? null : claimWhole(context, source, tag, length);
+    return room == null ? 0 : room.address() + Wire.WHOLE_BYTES;
+  }
+
+  void commitWhole(long length, boolean deferrable) {
+    if (deferrable && continuesBurst()) {
+      endpoint.commitLater();
+    } else {
+      endpoint.commit();
+    }
+    spend(length);
   }
 
   /** Sends a short message at once, unless something is ahead of it or there is no room. */
@@ -76,27 +105,29 @@ final class Link {
 
   boolean sendWhole(long context, int source, int tag, Convertor data, boolean deferrable) {
     long length = data.size();
-    if (length > wholeLimit || !canAfford(length)) {
-      return false;
-    }
-    Span room = claim(Wire.WHOLE, Wire.WHOLE_BYTES + (int) length);
+    Span room = claimWhole(context, source, tag, length);
     if (room == null) {
       return false;
     }
     try {
-      Wire.putEnvelope(room, context, source, tag);
       data.pack(room, Wire.WHOLE_BYTES, length);
     } catch (RuntimeException e) {
       endpoint.abandon();
       throw e;
     }
-    if (deferrable && continuesBurst()) {
-      endpoint.commitLater();
-    } else {
-      endpoint.commit();
-    }
-    spend(length);
+    commitWhole(length, deferrable);
     return true;
+  }
+
+  private @Nullable Span claimWhole(long context, int source, int tag, long length) {
+    if (length > wholeLimit || !canAfford(length)) {
+      return null;
+    }
+    Span room = claim(Wire.WHOLE, Wire.WHOLE_BYTES + (int) length);
+    if (room != null) {
+      Wire.putEnvelope(room.address(), context, source, tag);
+    }
+    return room;
   }
 
   /** The first nonblocking send since the last progress leaves at once; the rest may be batched. */
@@ -151,7 +182,7 @@ final class Link {
 
   /** Pushes queued work, and returns whether some is left. */
   boolean pushBacklog() {
-    if (creditOwed >= CREDIT_BATCH) {
+    if (creditOwed >= creditBatch) {
       returnCredit();
     }
     while (!envelopes.isEmpty() && envelopes.getFirst().push()) {
@@ -165,7 +196,7 @@ final class Link {
     }
     backlogged =
         endpoint.failure() == null
-            && (creditOwed >= CREDIT_BATCH || !envelopes.isEmpty() || !followUps.isEmpty());
+            && (creditOwed >= creditBatch || !envelopes.isEmpty() || !followUps.isEmpty());
     return backlogged;
   }
 
@@ -205,8 +236,8 @@ final class Link {
   /** Notes that an eager message no longer takes memory here. */
   void consumed(long length) {
     creditOwed += length + ENVELOPE_COST;
-    if (creditOwed >= CREDIT_BATCH && !returnCredit()) {
-      noteBacklog();
+    if (creditOwed >= creditBatch) {
+      returnCredit();
     }
   }
 
@@ -216,12 +247,13 @@ final class Link {
     return failure == null ? null : MpiError.from(failure);
   }
 
-  private boolean returnCredit() {
-    boolean sent = signal(Wire.CREDIT, 0, creditOwed);
-    if (sent) {
+  private void returnCredit() {
+    if (signal(Wire.CREDIT, 0, creditOwed)) {
       creditOwed = 0;
+      creditBatch = Math.min(2 * creditBatch, largestCreditBatch);
+    } else {
+      noteBacklog();
     }
-    return sent;
   }
 
   private void noteBacklog() {

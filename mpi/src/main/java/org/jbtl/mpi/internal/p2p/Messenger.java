@@ -31,7 +31,7 @@ public final class Messenger implements ErrorHandler {
   final Slots<Receive> receives = new Slots<>();
   final Inbox inbox = new Inbox(this);
   final Convertor scratch = new Convertor();
-  private final List<Link> links = new ArrayList<>();
+  private final Link[] links;
   private final ArrayDeque<Link> backlogged = new ArrayDeque<>();
   private final ArrayDeque<Send> spareSends = new ArrayDeque<>();
   private final ArrayDeque<Receive> spareReceives = new ArrayDeque<>();
@@ -44,11 +44,12 @@ public final class Messenger implements ErrorHandler {
   private boolean finalizing;
 
   public Messenger(Btl btl, long window) {
+    links = new Link[btl.size()];
     for (int process = 0; process < btl.size(); process++) {
       Endpoint endpoint = btl.endpoint(process);
       Link link = new Link(this, endpoint, window);
       endpoint.attach(link);
-      links.add(link);
+      links[process] = link;
       hasDistantPeers |= !endpoint.peer().visible();
     }
     inbox.listenOn(btl);
@@ -67,6 +68,16 @@ public final class Messenger implements ErrorHandler {
   /** Returns whether transports may be holding messages back until the next progress. */
   public boolean hasDeferred() {
     return deferred;
+  }
+
+  /** Returns whether a new receive is first in line for whatever arrives, and may wait for it. */
+  boolean isQuiet() {
+    return posted.isEmpty()
+        && unexpected.isEmpty()
+        && sends.isEmpty()
+        && receives.isEmpty()
+        && backlogged.isEmpty()
+        && !anyLost;
   }
 
   /** Returns true to one fruitless probe a second, which then has its source watched. */
@@ -138,7 +149,7 @@ public final class Messenger implements ErrorHandler {
   }
 
   Link link(int process) {
-    return links.get(process);
+    return links[process];
   }
 
   Link linkOf(Endpoint endpoint) {

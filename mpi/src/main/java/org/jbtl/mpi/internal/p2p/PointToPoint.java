@@ -25,6 +25,22 @@ public final class PointToPoint {
       TypeMap type,
       int destination,
       int tag) {
+    return mode != SendMode.SYNCHRONOUS
+            && channel
+                .shortcut()
+                .send(buffer, count, type, destination, tag, mode == SendMode.NONBLOCKING)
+        ? Operation.COMPLETED
+        : sendAny(channel, mode, buffer, count, type, destination, tag);
+  }
+
+  private static Operation sendAny(
+      Channel channel,
+      SendMode mode,
+      @Nullable Object buffer,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
     checkDestination(channel, destination, tag);
     Convertor data = channel.scratch();
     try {

@@ -236,7 +236,7 @@ public final class Send extends Operation implements Outgoing, Completion {
             | (synchronous ? Wire.SYNCHRONOUS : 0)
             | (keyed ? Wire.KEYED : 0)
             | (data.isContiguous() ? Wire.CONTIGUOUS : 0);
-    Wire.putEnvelope(room, channel().context, channel().rank, tag);
+    Wire.putEnvelope(room.address(), channel().context, channel().rank, tag);
     room.putLong(Wire.LENGTH, length).putInt(Wire.SEND, id).putInt(Wire.FLAGS, flags | damage());
     via.endpoint.commit();
     via.endpoint.counters().increment(eager ? EAGER_STREAMS : RENDEZVOUS);

@@ -1,5 +1,6 @@
 package org.jbtl.mpi.internal.p2p;
 
+import org.jbtl.mpool.internal.Raw;
 import org.jbtl.btl.BtlException;
 import org.jbtl.mpool.Span;
 
@@ -84,8 +85,10 @@ final class Wire {
 
   private Wire() {}
 
-  static void putEnvelope(Span header, long context, int source, int tag) {
-    header.putLong(CONTEXT, context).putLong(SOURCE, pair(source, tag));
+  /** Writes to the start of a claim, which is native memory and has been asked to hold it. */
+  static void putEnvelope(long header, long context, int source, int tag) {
+    Raw.putLong(header + CONTEXT, context);
+    Raw.putLong(header + SOURCE, pair(source, tag));
   }
 
   /** Throws what makes the transport give the peer up, unless {@code holds}. */

@@ -18,6 +18,7 @@ public final class RingWriter {
   private long position;
   private long limit;
   private long claimedHeader;
+  private long claimedEnd;
 
   public RingWriter(long base, int capacity) {
     this.base = base;
@@ -33,19 +34,20 @@ public final class RingWriter {
       return FULL;
     }
     claimedHeader = RingLayout.header(stamp(position), tag, length);
+    claimedEnd = position + bytes;
+    // Old payload may happen to look like the next header. Loading it hits this core's cache, where
+    // clearing it every time would take the line from the reader. It is done here so that nothing
+    // comes between the stores of payload and header, while the reader competes for their line.
+    if (RingLayout.stamp(Raw.getLong(address(claimedEnd))) == stamp(claimedEnd)) {
+      Raw.putLong(address(claimedEnd), RingLayout.header(~stamp(claimedEnd), 0, 0));
+    }
     return address(position) + HEADER_BYTES;
   }
 
   /** Makes the last claim visible to the reader. */
   public void publish() {
-    long next = position + RingLayout.recordBytes(RingLayout.length(claimedHeader));
-    // Old payload may happen to look like the next header. Loading it hits this core's cache, where
-    // clearing it every time would take the line from the reader.
-    if (RingLayout.stamp(Raw.getLong(address(next))) == stamp(next)) {
-      Raw.putLong(address(next), RingLayout.header(~stamp(next), 0, 0));
-    }
     Raw.putLongRelease(address(position), claimedHeader);
-    position = next;
+    position = claimedEnd;
   }
 
   private boolean makeRoom(int bytes) {

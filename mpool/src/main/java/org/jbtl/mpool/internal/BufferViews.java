@@ -1,5 +1,6 @@
-package org.jbtl.mpool;
+package org.jbtl.mpool.internal;
 
+import org.jbtl.mpool.Span;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
@@ -11,20 +12,25 @@ import org.jspecify.annotations.Nullable;
  * <p>Answers are held weakly, so the table keeps no buffer alive. They are immutable, so threads
  * share the table without locks: a lost update only costs a second look-up.
  */
-final class BufferViews {
+public final class BufferViews {
   private static final int SLOTS = 4096;
   private static final int WAYS = 4;
   private static final @Nullable Entry[] TABLE = new Entry[SLOTS + WAYS];
 
   /** All of a buffer's capacity, whatever its position and limit; native as a span means it. */
-  record View(
+  public record View(
       Buffer buffer,
       MemorySegment segment,
       MemorySegment.Scope scope,
       long address,
       long size,
       boolean isNative,
-      boolean readOnly) {}
+      boolean readOnly) {
+    /** Returns whether {@code bytes} at {@link #address} can be used as they are, now. */
+    public boolean offers(long bytes, boolean writable) {
+      return isNative && bytes <= size && !(writable && readOnly) && scope.isAlive();
+    }
+  }
 
   private static final class Entry extends WeakReference<View> {
     Entry(View view) {
@@ -35,7 +41,7 @@ final class BufferViews {
   private BufferViews() {}
 
   @SuppressWarnings("ReferenceEquality") // Buffer.equals compares contents
-  static View of(Buffer buffer) {
+  public static View of(Buffer buffer) {
     int home = System.identityHashCode(buffer) & (SLOTS - 1);
     for (int slot = home; slot < home + WAYS; slot++) {
       View view = viewAt(slot);
@@ -63,7 +69,7 @@ final class BufferViews {
             all.scope(),
             all.address(),
             all.byteSize(),
-            all.isNative() && !DeviceDetector.isDevice(all.address()),
+            Span.of(all).isNative(),
             all.isReadOnly());
     TABLE[slot] = new Entry(view);
     return view;

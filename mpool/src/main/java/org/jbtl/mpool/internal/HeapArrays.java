@@ -1,4 +1,4 @@
-package org.jbtl.mpool;
+package org.jbtl.mpool.internal;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
@@ -13,21 +13,20 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import org.jbtl.mpool.internal.Raw;
 
 /**
  * Copies between primitive arrays and native memory without allocating. Each array type has its own
  * call site, which keeps every copy a direct call to the JVM's bulk routine. A single word skips
  * even that.
  */
-final class HeapArrays {
+public final class HeapArrays {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private HeapArrays() {}
 
   /** Returns log2 of the element size, or -1 if {@code object} is no primitive array. */
-  static int shiftOf(Object object) {
+  public static int shiftOf(Object object) {
     if (object instanceof byte[] || object instanceof boolean[]) {
       return 0;
     }
@@ -40,7 +39,7 @@ final class HeapArrays {
     return object instanceof char[] || object instanceof short[] ? 1 : -1;
   }
 
-  static void read(Object array, int index, int count, long to) {
+  public static void read(Object array, int index, int count, long to) {
     if (count == Long.BYTES && array instanceof byte[] bytes) {
       Raw.putLong(to, (long) WORDS.get(bytes, index));
     } else if (count == 1 && array instanceof double[] doubles) {
@@ -52,7 +51,7 @@ final class HeapArrays {
     }
   }
 
-  static void write(Object array, int index, int count, long from) {
+  public static void write(Object array, int index, int count, long from) {
     if (count == Long.BYTES && array instanceof byte[] bytes) {
       WORDS.set(bytes, index, Raw.getLong(from));
     } else if (count == 1 && array instanceof double[] doubles) {
@@ -111,7 +110,7 @@ final class HeapArrays {
   }
 
   /** Returns a segment over the array, for accesses that split elements. */
-  static MemorySegment segmentOf(Object array) {
+  public static MemorySegment segmentOf(Object array) {
     return switch (array) {
       case byte[] bytes -> MemorySegment.ofArray(bytes);
       case double[] doubles -> MemorySegment.ofArray(doubles);

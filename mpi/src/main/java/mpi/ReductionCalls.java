@@ -1,5 +1,6 @@
 package mpi;
 
+import org.jbtl.mpi.internal.coll.ScalarAllReduce;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jbtl.mpi.internal.coll.AllReduce;
@@ -86,7 +87,9 @@ abstract class ReductionCalls extends NeighborCalls {
       @Nullable Datatype type,
       @Nullable Op op)
       throws MPIException {
-    doAllReduce(BLOCKING, sendbuf, recvbuf, count, type, op, SEPARATE);
+    if (count != 1 || !reduceOneNumber(sendbuf, recvbuf, type, op)) {
+      doAllReduce(BLOCKING, sendbuf, recvbuf, count, type, op, SEPARATE);
+    }
   }
 
   /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
@@ -114,7 +117,9 @@ abstract class ReductionCalls extends NeighborCalls {
   /** Allreduces in place: the result replaces every rank's items. */
   public void allReduce(@Nullable Object buf, int count, @Nullable Datatype type, @Nullable Op op)
       throws MPIException {
-    doAllReduce(BLOCKING, null, buf, count, type, op, IN_PLACE);
+    if (count != 1 || !reduceOneNumber(buf, buf, type, op)) {
+      doAllReduce(BLOCKING, null, buf, count, type, op, IN_PLACE);
+    }
   }
 
   /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
@@ -268,6 +273,19 @@ abstract class ReductionCalls extends NeighborCalls {
       return complete(s);
     } catch (RuntimeException e) {
       throw abandon(s, e);
+    } finally {
+      leave();
+    }
+  }
+
+  private boolean reduceOneNumber(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    Communicator current = enter();
+    try {
+      return ScalarAllReduce.run(current.team(), sendbuf, recvbuf, Op.reduction(op, type));
+    } catch (RuntimeException e) {
+      throw raise(e);
     } finally {
       leave();
     }

@@ -21,11 +21,13 @@ public final class Idler {
 
   private static final long LONGEST_SLEEP_NANOS = 2_000_000;
   private static final int WAIT_PER_SLEEP = 128;
+  private static final int TURNS_PER_SLEEP = 128;
 
   private final int mostSpins;
   private int spins;
   private int idlePolls;
   private long quickestYield = LONGEST_TURN_NANOS;
+  private int turns;
   private long idleSince;
 
   /** Creates an idler, which yields at once if other ranks are waiting for this processor. */
@@ -75,12 +77,7 @@ public final class Idler {
       Thread.yield();
       adapt(System.nanoTime() - now);
     } else {
-      // An interrupt would end every sleep at once; it is kept for the program to see afterwards.
-      boolean interrupted = Thread.interrupted();
-      LockSupport.parkNanos(Math.min(waited / WAIT_PER_SLEEP, LONGEST_SLEEP_NANOS));
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      sleep(Math.min(waited / WAIT_PER_SLEEP, LONGEST_SLEEP_NANOS));
     }
   }
 
@@ -93,5 +90,20 @@ public final class Idler {
     boolean takingTurns =
         yieldNanos > SLOW_YIELD_FACTOR * quickestYield && yieldNanos < LONGEST_TURN_NANOS;
     spins = takingTurns ? 0 : mostSpins;
+    turns = takingTurns ? turns + 1 : 0;
+    if (turns == TURNS_PER_SLEEP && mostSpins > 0) {
+      // The kernel is slow to part two threads that never rest, but wakes one on an idle processor.
+      turns = 0;
+      sleep(1);
+    }
+  }
+
+  /** An interrupt would end every sleep at once; it is kept for the program to see afterwards. */
+  private static void sleep(long nanos) {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(nanos);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

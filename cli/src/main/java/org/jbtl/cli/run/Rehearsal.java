@@ -1,6 +1,6 @@
 package org.jbtl.cli.run;
 
-import java.nio.DoubleBuffer;
+import java.nio.ByteBuffer;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -8,7 +8,8 @@ import mpi.Request;
 
 /** The job from which the start-up cache is recorded: what most programs do first. */
 public final class Rehearsal {
-  private static final int LONG_MESSAGE = 1 << 16;
+  private static final int LONG_MESSAGE = 1 << 15;
+  private static final int ROUNDS = 400;
 
   private Rehearsal() {}
 
@@ -24,14 +25,32 @@ public final class Rehearsal {
     world.bcast(number, 1, MPI.INT, 0);
     world.allReduce(number, 1, MPI.INT, MPI.SUM);
 
-    DoubleBuffer out = MPI.newDoubleBuffer(LONG_MESSAGE);
-    DoubleBuffer in = MPI.newDoubleBuffer(LONG_MESSAGE);
-    Request.waitAll(
-        new Request[] {
-          world.iRecv(in, LONG_MESSAGE, MPI.DOUBLE, peer, 0),
-          world.iSend(out, LONG_MESSAGE, MPI.DOUBLE, peer, 0)
-        });
+    exchange(MPI.newDoubleBuffer(LONG_MESSAGE), MPI.newDoubleBuffer(LONG_MESSAGE), peer);
+    exchange(direct(), direct(), peer);
+    exchange(new double[LONG_MESSAGE], new double[LONG_MESSAGE], peer);
     world.barrier();
     MPI.Finalize();
+  }
+
+  private static void exchange(Object out, Object in, int peer) throws MPIException {
+    Intracomm world = MPI.COMM_WORLD;
+    for (int i = 0; i < ROUNDS; i++) {
+      Request.waitAll(
+          new Request[] {
+            world.iRecv(in, LONG_MESSAGE, MPI.DOUBLE, peer, 0),
+            world.iSend(out, LONG_MESSAGE, MPI.DOUBLE, peer, 0)
+          });
+      for (int turn = 0; turn < 2; turn++) {
+        if (turn == world.getRank()) {
+          world.send(out, LONG_MESSAGE, MPI.DOUBLE, peer, 0);
+        } else {
+          world.recv(in, LONG_MESSAGE, MPI.DOUBLE, peer, 0);
+        }
+      }
+    }
+  }
+
+  private static ByteBuffer direct() {
+    return ByteBuffer.allocateDirect(LONG_MESSAGE * Double.BYTES);
   }
 }

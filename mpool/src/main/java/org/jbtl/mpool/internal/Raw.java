@@ -14,6 +14,10 @@ import java.lang.invoke.VarHandle;
  *
  * <p>Everything goes through one constant segment, so the compiler folds its type, bounds and
  * scope, however many other kinds of segment the program uses.
+ *
+ * <p>The assertions also make each method too long for the JIT's first tier to inline, but not for
+ * its second. Young code so calls one finished copy, where it would profile a dozen layers of the
+ * JDK at every access.
  */
 public final class Raw {
   /** The whole address space. */
@@ -28,50 +32,62 @@ public final class Raw {
   private Raw() {}
 
   public static byte getByte(long address) {
+    assert address > 0 : "no memory lies at " + address;
     return ALL.get(JAVA_BYTE, address);
   }
 
   public static void putByte(long address, byte value) {
+    assert address > 0 : "no memory lies at " + address;
     ALL.set(JAVA_BYTE, address, value);
   }
 
   public static int getInt(long address) {
+    assert address > 0 : "no memory lies at " + address;
     return (int) ANY_INT.get(ALL, address);
   }
 
   public static void putInt(long address, int value) {
+    assert address > 0 : "no memory lies at " + address;
     ANY_INT.set(ALL, address, value);
   }
 
   public static long getLong(long address) {
+    assert address > 0 : "no memory lies at " + address;
     return (long) ANY_LONG.get(ALL, address);
   }
 
   public static void putLong(long address, long value) {
+    assert address > 0 : "no memory lies at " + address;
     ANY_LONG.set(ALL, address, value);
   }
 
   public static long getLongAcquire(long address) {
+    assert address > 0 : "no memory lies at " + address;
     return (long) LONG.getAcquire(ALL, address);
   }
 
   public static void putLongRelease(long address, long value) {
+    assert address > 0 : "no memory lies at " + address;
     LONG.setRelease(ALL, address, value);
   }
 
   public static long getAndAddLong(long address, long delta) {
+    assert address > 0 : "no memory lies at " + address;
     return (long) LONG.getAndAdd(ALL, address, delta);
   }
 
   public static long getAndSetLong(long address, long value) {
+    assert address > 0 : "no memory lies at " + address;
     return (long) LONG.getAndSet(ALL, address, value);
   }
 
   public static long compareAndExchangeLong(long address, long expected, long value) {
+    assert address > 0 : "no memory lies at " + address;
     return (long) LONG.compareAndExchange(ALL, address, expected, value);
   }
 
   public static int compareAndExchangeInt(long address, int expected, int value) {
+    assert address > 0 : "no memory lies at " + address;
     return (int) INT.compareAndExchange(ALL, address, expected, value);
   }
 

@@ -28,7 +28,7 @@ public final class XpmemComponent implements BtlComponent {
       new CommonParameters(
           "xpmem",
           new Limits(
-              /* inline= */ 4 * KIB + 64,
+              /* inline= */ 16 * KIB + 64,
               /* eager= */ 16 * KIB,
               /* rendezvous= */ 0,
               /* maxSend= */ 32 * KIB,

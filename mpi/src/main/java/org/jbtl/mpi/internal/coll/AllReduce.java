@@ -1,5 +1,6 @@
 package org.jbtl.mpi.internal.coll;
 
+import static org.jbtl.mpi.internal.coll.Doubling.rankOfPlayer;
 import org.jbtl.mpi.internal.op.Reduction;
 
 /**
@@ -26,45 +27,12 @@ public final class AllReduce {
     } else if (s.isShort(bytes) && s.prefersStar()) {
       star(s, input, output, bytes);
     } else {
-      doubling(s, input, output, bytes);
+      Doubling.plan(s, input, output, bytes, 0);
     }
     s.deliver(output, s.received);
   }
 
-  /** The first ranks pair up until a power of two is left; those then swap at each distance. */
-  static void doubling(Schedule s, Packed input, Packed output, long bytes) {
-    int rank = s.rank();
-    int players = Integer.highestOneBit(s.size());
-    int pairs = s.size() - players;
-    boolean paired = rank < 2 * pairs;
-    if (paired && rank % 2 == 1) {
-      s.send(input, 0, bytes, rank - 1);
-      s.fence();
-      s.receive(output, 0, bytes, rank - 1);
-      return;
-    }
-    int stages = Integer.numberOfTrailingZeros(players) + (paired ? 1 : 0);
-    Alternation areas = s.alternation.begin(s, input, output, bytes, stages);
-    if (paired) {
-      s.receiveAsRight(areas.current(), 0, areas.next(), 0, bytes, rank + 1);
-    }
-    int me = paired ? rank / 2 : rank - pairs;
-    for (int distance = 1; distance < players; distance <<= 1) {
-      int partner = rankOfPlayer(me ^ distance, pairs);
-      Packed partial = areas.current();
-      s.send(partial, 0, bytes, partner);
-      if (partner < rank) {
-        s.receiveAsLeft(partial, 0, areas.next(), 0, bytes, partner);
-      } else {
-        s.receiveAsRight(partial, 0, areas.next(), 0, bytes, partner);
-      }
-    }
-    if (paired) {
-      s.send(output, 0, bytes, rank + 1);
-    }
-  }
-
-  /** Rank 0 groups the operands as {@link #doubling} does, so the load cannot change a result. */
+  /** Rank 0 groups the operands as {@link Doubling} does, so the load cannot change a result. */
   private static void star(Schedule s, Packed input, Packed output, long bytes) {
     int size = s.size();
     if (s.rank() != 0) {
@@ -105,7 +73,4 @@ public final class AllReduce {
     s.combine(all, left * bytes, all, right * bytes, all, left * bytes, bytes);
   }
 
-  private static int rankOfPlayer(int player, int pairs) {
-    return player < pairs ? 2 * player : player + pairs;
-  }
 }

@@ -1,14 +1,15 @@
 package org.jbtl.mpi.internal.coll;
 
-/** Barriers. Each message holds one byte, since an empty one reports a failure. */
+/** Barriers. Each message holds a word that means nothing, since an empty one reports a failure. */
 public final class Barrier {
+  static final int TOKEN = Long.BYTES;
   static final long OUT = 0;
-  static final long IN = 1;
+  static final long IN = TOKEN;
 
   private Barrier() {}
 
   public static void plan(Schedule s) {
-    Packed tokens = s.scratch.take(2);
+    Packed tokens = s.scratch.take(2 * TOKEN);
     s.address(Schedule.Side.LOCAL);
     if (s.team().isInter()) {
       between(s, tokens);
@@ -33,11 +34,11 @@ public final class Barrier {
       return;
     }
     for (int peer = 1; peer < s.size(); peer++) {
-      s.receive(tokens, IN, 1, peer);
+      s.receive(tokens, IN, TOKEN, peer);
     }
     s.fence();
     for (int peer = 1; peer < s.size(); peer++) {
-      s.send(tokens, OUT, 1, peer);
+      s.send(tokens, OUT, TOKEN, peer);
     }
   }
 
@@ -48,6 +49,6 @@ public final class Barrier {
       s.passToken(tokens, 0, 0);
       s.address(Schedule.Side.LOCAL);
     }
-    Broadcast.tree(s, tokens, 1, 0);
+    Broadcast.tree(s, tokens, TOKEN, 0);
   }
 }

@@ -284,11 +284,11 @@ public final class Schedule extends Operation {
   /** Sends a barrier's token to one rank, receives one from another, and adds a fence. */
   void passToken(Packed tokens, int to, int from) {
     Shortcut shortcut = team().channel(local).shortcut();
-    if (!mayWaitHere() || !shortcut.sendToken(to, tag)) {
-      send(tokens, Barrier.OUT, 1, to);
+    if (!mayWaitHere() || !shortcut.sendWord(0, Barrier.TOKEN, to, tag)) {
+      send(tokens, Barrier.OUT, Barrier.TOKEN, to);
     }
-    if (!mayWaitHere() || !shortcut.receiveToken(from, tag)) {
-      receive(tokens, Barrier.IN, 1, from);
+    if (!mayWaitHere() || !shortcut.receiveWord(Barrier.TOKEN, from, tag)) {
+      receive(tokens, Barrier.IN, Barrier.TOKEN, from);
     }
     fence();
   }
@@ -367,10 +367,8 @@ public final class Schedule extends Operation {
   private void receiveOperand(
       int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
     if (bytes > 0) {
-      Step step = next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
-      if (!mayWaitHere() || !step.receiveAtOnce()) {
-        add();
-      }
+      next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
+      add();
     }
     fence();
   }

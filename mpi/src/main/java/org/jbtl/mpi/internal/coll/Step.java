@@ -108,17 +108,6 @@ final class Step implements Sink {
     }
   }
 
-  /** Waits for an operand and combines it, or returns false to be started as usual. */
-  boolean receiveAtOnce() {
-    try {
-      return combinesOnArrival()
-          && channel().shortcut().receive(this, bytes, peer, schedule.messageTag());
-    } catch (RuntimeException e) {
-      schedule.spoil(MpiError.from(e));
-      return true;
-    }
-  }
-
   /** Returns whether the step is over; the first time that it is, finishes its work. */
   boolean settle() {
     Operation operation = pending;

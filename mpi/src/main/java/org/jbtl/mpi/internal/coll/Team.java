@@ -22,6 +22,7 @@ public final class Team {
   /** Beyond this, rank 0 has more to do in a star than the others can save. */
   private static final int LARGEST_STAR = 64;
 
+  final Doubling.Round[] doubling;
   private final Planner planner;
   private final Channel local;
   private final Channel remote;
@@ -38,6 +39,7 @@ public final class Team {
     this.group = group;
     this.local = local;
     this.remote = remote;
+    doubling = Doubling.rounds(rank, group.length);
     star = planner.star == CollectiveParameters.Star.ALWAYS;
     starAgreed = planner.star != CollectiveParameters.Star.AUTO || group.length > LARGEST_STAR;
   }
@@ -99,6 +101,11 @@ public final class Team {
 
   void countLaunch() {
     number = number == Integer.MAX_VALUE ? FIRST_NUMBER : number + 1;
+  }
+
+  /** Returns whether an allreduce of one number is known to go by {@link Doubling}. */
+  boolean doublesShortData() {
+    return !isInter() && planner.longThreshold > Long.BYTES && (size() <= 2 || (starAgreed && !star));
   }
 
   /** Ranks can judge the load differently, so the first call that may wait takes a vote. */

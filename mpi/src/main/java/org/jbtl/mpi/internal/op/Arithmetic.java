@@ -1,5 +1,6 @@
 package org.jbtl.mpi.internal.op;
 
+import java.lang.reflect.Array;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Objects;
@@ -105,6 +106,19 @@ final class Arithmetic extends Reduction {
     } else {
       stage(left, leftOffset, right, rightOffset, out, outOffset, bytes);
     }
+  }
+
+  @Override
+  public boolean holdsWord(Object memory) {
+    return memory.getClass() == arrayClass
+        && width >= Integer.BYTES
+        && width == unit()
+        && Array.getLength(memory) > 0;
+  }
+
+  @Override
+  public long applyToWords(long left, long right) {
+    return Loop.combineWords(operator, lane, left, right);
   }
 
   /** Brings whatever no kernel can read, such as ints in a {@code byte[]}, to native memory. */

@@ -102,6 +102,19 @@ final class Loop implements Kernel {
     }
   }
 
+  /** Combines two doubles, floats, longs or ints, each given by its bits. */
+  static long combineWords(Operator op, Element lane, long a, long b) {
+    if (lane == Element.DOUBLE) {
+      return Double.doubleToRawLongBits(
+          combine(op, Double.longBitsToDouble(a), Double.longBitsToDouble(b)));
+    }
+    if (lane == Element.FLOAT) {
+      return Float.floatToRawIntBits(
+          combine(op, Float.intBitsToFloat((int) a), Float.intBitsToFloat((int) b)));
+    }
+    return lane == Element.LONG ? combine(op, a, b) : combine(op, (int) a, (int) b);
+  }
+
   private static int index(boolean heap, long at, Element lane) {
     return heap ? (int) at : Views.index(at, lane) & (Views.STEP - 1);
   }

@@ -68,6 +68,16 @@ public abstract class Reduction {
       long outOffset,
       long bytes);
 
+  /** Returns whether {@code memory} is an array whose first element {@link #applyToWords} takes. */
+  public boolean holdsWord(Object memory) {
+    return false;
+  }
+
+  /** Combines two elements of 4 or 8 bytes, each given by its bits, as {@link #apply} would. */
+  public long applyToWords(long left, long right) {
+    throw new UnsupportedOperationException("the elements of this reduction are not words");
+  }
+
   private static Reduction create(int code) {
     Operator operator = OPERATORS[code / ELEMENTS.length];
     Element element = ELEMENTS[code % ELEMENTS.length];

@@ -64,7 +64,9 @@ public final class PointToPoint {
     }
     checkSource(channel, source, tag);
     Receive receive = channel.newReceive();
-    type.bind(receive.data(), buffer, 0, count, true);
+    if (!receive.bindFlat(buffer, type.shortRun(count))) {
+      type.bind(receive.data(), buffer, 0, count, true);
+    }
     channel.start(receive, source, tag);
     return receive;
   }

@@ -41,6 +41,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private final Convertor data = new Convertor();
   private @Nullable Registration registration;
   private @Nullable RemoteKey origin;
+
+  /** A {@link FlatMemory} handle that stands in for {@link #data} until that proves necessary. */
+  private @Nullable Object flat;
+
   private @Nullable Sink sink;
   private @Nullable Channel channel;
   private @Nullable Link link;
@@ -106,8 +110,11 @@ public final class Receive extends Operation implements Outgoing, Completion {
   @Override
   public void release() {
     if (stage == IDLE) {
-      data.clear();
-      sink = null;
+      if (flat == null) {
+        data.clear();
+        sink = null;
+      }
+      flat = null;
       restart();
       messenger.recycle(this);
     }
@@ -135,11 +142,16 @@ public final class Receive extends Operation implements Outgoing, Completion {
     proceed(TO_ACKNOWLEDGE);
   }
 
+  /** Takes the place of preparing {@link #data()}, if it returns true. */
+  boolean bindFlat(@Nullable Object buffer, long bytes) {
+    flat = bytes < 0 ? null : FlatMemory.handleOf(buffer, bytes, true);
+    capacity = bytes;
+    return flat != null;
+  }
+
   void begin(Channel on, int wantedSource, int wantedTag) {
-    if (!on.equals(channel)) {
-      channel = on;
-    }
-    if (sink == null) {
+    channel = on;
+    if (sink == null && flat == null) {
       capacity = data.size();
     }
     restart();
@@ -161,6 +173,19 @@ public final class Receive extends Operation implements Outgoing, Completion {
     source = from;
     tag = actualTag;
     length = count;
+    if (flat != null
+        && count <= capacity
+        && bytes.isNative()
+        && FlatMemory.write(flat, bytes.address() + offset, (int) count)) {
+      stage = IDLE;
+      finish();
+    } else {
+      takeWholeByConvertor(bytes, offset, count);
+    }
+  }
+
+  private void takeWholeByConvertor(Span bytes, long offset, long count) {
+    unflatten();
     accept(bytes, offset, count);
     conclude();
   }
@@ -169,6 +194,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
    * Takes an announced message. For an eager one, {@link #stream} follows, if only with nothing.
    */
   void match(Link via, int from, int actualTag, long total, int announced, int send) {
+    unflatten();
     link = via;
     source = from;
     tag = actualTag;
@@ -247,6 +273,13 @@ public final class Receive extends Operation implements Outgoing, Completion {
     if (stage != IDLE) {
       problem = loss;
       conclude();
+    }
+  }
+
+  private void unflatten() {
+    if (flat != null) {
+      data.prepare(FlatMemory.memoryOf(flat), 0, capacity);
+      flat = null;
     }
   }
 

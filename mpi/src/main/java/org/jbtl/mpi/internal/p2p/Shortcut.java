@@ -2,15 +2,9 @@ package org.jbtl.mpi.internal.p2p;
 
 import static org.jbtl.mpi.internal.Operation.ANY_TAG;
 
-import java.lang.ref.Reference;
-import java.lang.reflect.Array;
-import java.nio.Buffer;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
-import org.jbtl.mpool.internal.BufferViews;
-import org.jbtl.mpool.internal.BufferViews.View;
-import org.jbtl.mpool.internal.HeapArrays;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +25,7 @@ public final class Shortcut {
   private final int rank;
   private final int[] processes;
   private int lastTag;
+  private long lastWord;
 
   Shortcut(Engine engine, long context, int rank, int[] processes) {
     this.engine = engine;
@@ -49,26 +44,16 @@ public final class Shortcut {
       int tag,
       boolean deferrable) {
     long bytes = type.shortRun(count);
-    if ((bytes | tag) < 0 || !isRank(destination) || buffer == null) {
+    if ((bytes | tag) < 0 || !isRank(destination)) {
       return false;
     }
     Link link = link(destination);
-    if (buffer instanceof Buffer nio) {
-      View view = viewOf(nio, bytes, false);
-      long room = view == null ? 0 : link.tryClaimWhole(context, rank, tag, bytes);
-      if (view == null || room == 0) {
-        return false;
-      }
-      Raw.copy(view.address(), room, bytes);
-      Reference.reachabilityFence(buffer);
-    } else {
-      int shift = HeapArrays.shiftOf(buffer);
-      long room = holds(buffer, shift, bytes) ? link.tryClaimWhole(context, rank, tag, bytes) : 0;
-      if (room == 0) {
-        return false;
-      }
-      HeapArrays.read(buffer, 0, (int) bytes >>> shift, room);
+    Object handle = bytes > link.wholeLimit ? null : FlatMemory.handleOf(buffer, bytes, false);
+    long room = handle == null ? 0 : link.tryClaimWhole(context, rank, tag, bytes);
+    if (handle == null || room == 0) {
+      return false;
     }
+    FlatMemory.read(handle, room, (int) bytes);
     link.commitWhole(bytes, deferrable);
     return true;
   }
@@ -76,29 +61,15 @@ public final class Shortcut {
   /** Waits for a message and returns its length, or {@link #DECLINED}; see {@link #lastTag}. */
   public int receive(@Nullable Object buffer, long count, TypeMap type, int source, int tag) {
     long capacity = type.shortRun(count);
-    if (capacity < 0 || tag < ANY_TAG || !isRank(source) || buffer == null) {
+    if (capacity < 0 || tag < ANY_TAG || !isRank(source)) {
       return DECLINED;
     }
     Link link = link(source);
-    if (capacity > link.wholeLimit) {
-      return DECLINED; // a long message is likely, and is quicker if its receive is posted
-    }
-    int length;
-    if (buffer instanceof Buffer nio) {
-      View view = viewOf(nio, capacity, true);
-      length = view == null ? DECLINED : await(link, source, tag, capacity);
-      if (view == null || length == DECLINED || !view.scope().isAlive()) {
-        return DECLINED;
-      }
-      Raw.copy(dataOf(link), view.address(), length);
-      Reference.reachabilityFence(buffer);
-    } else {
-      int shift = HeapArrays.shiftOf(buffer);
-      length = holds(buffer, shift, capacity) ? await(link, source, tag, capacity) : DECLINED;
-      if (length == DECLINED || !isWholeElements(length, shift)) {
-        return DECLINED;
-      }
-      HeapArrays.write(buffer, 0, length >>> shift, dataOf(link));
+    // For a long buffer a long message is likely, which is quicker if its receive is posted.
+    Object handle = capacity > link.wholeLimit ? null : FlatMemory.handleOf(buffer, capacity, true);
+    int length = handle == null ? DECLINED : await(link, source, tag, capacity);
+    if (handle == null || length == DECLINED || !FlatMemory.write(handle, dataOf(link), length)) {
+      return DECLINED;
     }
     take(link, length);
     return length;
@@ -109,39 +80,35 @@ public final class Shortcut {
     return lastTag;
   }
 
-  /** Sends a message of one byte that means nothing, and returns whether it did. */
-  public boolean sendToken(int destination, int tag) {
+  /** Sends a number of 4 or 8 bytes to a rank that exists, and returns whether it did. */
+  public boolean sendWord(long word, int bytes, int destination, int tag) {
     Link link = link(destination);
-    if (link.tryClaimWhole(context, rank, tag, 1) == 0) {
+    long room = link.tryClaimWhole(context, rank, tag, bytes);
+    if (room == 0) {
       return false;
     }
-    link.commitWhole(1, false);
+    if (bytes == Long.BYTES) {
+      Raw.putLong(room, word);
+    } else {
+      Raw.putInt(room, (int) word);
+    }
+    link.commitWhole(bytes, false);
     return true;
   }
 
-  /** Waits for a message of one byte and drops it; returns whether it did. */
-  public boolean receiveToken(int source, int tag) {
+  /** Waits for such a number, and returns whether {@link #lastWord} now has it. */
+  public boolean receiveWord(int bytes, int source, int tag) {
     Link link = link(source);
-    if (await(link, source, tag, 1) != 1) {
+    if (await(link, source, tag, bytes) != bytes) {
       return false;
     }
-    take(link, 1);
+    lastWord = bytes == Long.BYTES ? Raw.getLong(dataOf(link)) : Raw.getInt(dataOf(link));
+    take(link, bytes);
     return true;
   }
 
-  /** Waits for a message of exactly {@code bytes} and shows it to a sink; returns whether it did. */
-  public boolean receive(Sink sink, long bytes, int source, int tag) {
-    Link link = link(source);
-    if (bytes > link.wholeLimit || await(link, source, tag, bytes) != bytes) {
-      return false;
-    }
-    Span message = link.endpoint.peeked();
-    try {
-      sink.consume(0, message, Wire.WHOLE_BYTES, bytes);
-    } finally {
-      take(link, bytes);
-    }
-    return true;
+  public long lastWord() {
+    return lastWord;
   }
 
   /** Returns the length of the data in the peer's next message, if that is the one wanted. */
@@ -183,19 +150,4 @@ public final class Shortcut {
     return messenger.link(processes[peer]);
   }
 
-  private static @Nullable View viewOf(Buffer buffer, long bytes, boolean writable) {
-    if (!buffer.isDirect()) {
-      return null;
-    }
-    View view = BufferViews.of(buffer);
-    return view.offers(bytes, writable) ? view : null;
-  }
-
-  private static boolean holds(Object array, int shift, long bytes) {
-    return shift >= 0 && isWholeElements(bytes, shift) && bytes >>> shift <= Array.getLength(array);
-  }
-
-  private static boolean isWholeElements(long bytes, int shift) {
-    return (bytes & ((1 << shift) - 1)) == 0;
-  }
 }

@@ -1,0 +1,83 @@
+package org.jbtl.mpi.internal.coll;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One rank's moves in an allreduce by recursive doubling. The first ranks pair up until a power of
+ * two is left; those then swap partial results at each distance, and hand the total back.
+ */
+final class Doubling {
+  /** The messages of one round: first the partial result leaves, then an operand or total comes. */
+  record Round(int peer, boolean sends, Arrival arrival) {}
+
+  /** What becomes of the message that a round receives. */
+  enum Arrival {
+    NONE,
+    LEFT_OPERAND,
+    RIGHT_OPERAND,
+    TOTAL
+  }
+
+  private Doubling() {}
+
+  static Round[] rounds(int rank, int size) {
+    int players = Integer.highestOneBit(size);
+    int pairs = size - players;
+    boolean paired = rank < 2 * pairs;
+    if (paired && rank % 2 == 1) {
+      return new Round[] {new Round(rank - 1, true, Arrival.TOTAL)};
+    }
+    List<Round> rounds = new ArrayList<>();
+    if (paired) {
+      rounds.add(new Round(rank + 1, false, Arrival.RIGHT_OPERAND));
+    }
+    int me = paired ? rank / 2 : rank - pairs;
+    for (int distance = 1; distance < players; distance <<= 1) {
+      int partner = rankOfPlayer(me ^ distance, pairs);
+      rounds.add(
+          new Round(partner, true, partner < rank ? Arrival.LEFT_OPERAND : Arrival.RIGHT_OPERAND));
+    }
+    if (paired) {
+      rounds.add(new Round(rank + 1, true, Arrival.NONE));
+    }
+    return rounds.toArray(new Round[0]);
+  }
+
+  /**
+   * Plans the moves from {@code firstMove} on, with {@code input} as the partial result so far.
+   * Round i's send is move 2i, and its receive is move 2i + 1.
+   */
+  static void plan(Schedule s, Packed input, Packed output, long bytes, int firstMove) {
+    Round[] rounds = s.team().doubling;
+    if (rounds.length == 1 && rounds[0].arrival == Arrival.TOTAL) {
+      if (firstMove == 0) {
+        s.send(input, 0, bytes, rounds[0].peer);
+      }
+      s.fence();
+      s.receive(output, 0, bytes, rounds[0].peer);
+      return;
+    }
+    int stages = 0;
+    for (int i = firstMove / 2; i < rounds.length; i++) {
+      stages += rounds[i].arrival == Arrival.NONE ? 0 : 1;
+    }
+    Alternation areas = s.alternation.begin(s, input, output, bytes, stages);
+    for (int i = firstMove / 2; i < rounds.length; i++) {
+      Round round = rounds[i];
+      Packed partial = areas.current();
+      if (round.sends && 2 * i >= firstMove) {
+        s.send(partial, 0, bytes, round.peer);
+      }
+      if (round.arrival == Arrival.LEFT_OPERAND) {
+        s.receiveAsLeft(partial, 0, areas.next(), 0, bytes, round.peer);
+      } else if (round.arrival == Arrival.RIGHT_OPERAND) {
+        s.receiveAsRight(partial, 0, areas.next(), 0, bytes, round.peer);
+      }
+    }
+  }
+
+  static int rankOfPlayer(int player, int pairs) {
+    return player < pairs ? 2 * player : player + pairs;
+  }
+}

@@ -1,0 +1,73 @@
+package org.jbtl.mpi.internal.coll;
+
+import org.jbtl.mpi.internal.coll.Doubling.Arrival;
+import org.jbtl.mpi.internal.coll.Doubling.Round;
+import org.jbtl.mpi.internal.datatype.TypeMap;
+import org.jbtl.mpi.internal.op.Reduction;
+import org.jbtl.mpi.internal.p2p.Shortcut;
+import org.jbtl.mpool.internal.HeapArrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The blocking allreduce of one number, on which iterative solvers wait at every step. It makes
+ * {@link Doubling}'s moves with the number in a register, and leaves the rest to a schedule from the
+ * first move that the {@link Shortcut} declines. Other ranks cannot tell the difference.
+ */
+public final class ScalarAllReduce {
+  private static final int TAG = Collective.ALL_REDUCE.tag();
+
+  private ScalarAllReduce() {}
+
+  /** Reduces the first elements of two arrays, or does nothing and returns false. */
+  public static boolean run(
+      Team team, @Nullable Object sent, @Nullable Object received, Reduction reduction) {
+    if (sent == null
+        || received == null
+        || !reduction.holdsWord(sent)
+        || !reduction.holdsWord(received)
+        || !team.doublesShortData()) {
+      return false;
+    }
+    Shortcut shortcut = team.channel(true).shortcut();
+    int bytes = (int) reduction.unit();
+    long partial = HeapArrays.firstWord(sent);
+    for (int i = 0; i < team.doubling.length; i++) {
+      Round round = team.doubling[i];
+      if (round.sends() && !shortcut.sendWord(partial, bytes, round.peer(), TAG)) {
+        return handOver(team, partial, received, reduction, 2 * i);
+      }
+      if (round.arrival() == Arrival.NONE) {
+        break;
+      }
+      if (!shortcut.receiveWord(bytes, round.peer(), TAG)) {
+        return handOver(team, partial, received, reduction, 2 * i + 1);
+      }
+      long word = shortcut.lastWord();
+      if (round.arrival() == Arrival.TOTAL) {
+        partial = word;
+      } else {
+        boolean left = round.arrival() == Arrival.LEFT_OPERAND;
+        partial = reduction.applyToWords(left ? word : partial, left ? partial : word);
+      }
+    }
+    HeapArrays.setFirstWord(received, partial);
+    return true;
+  }
+
+  private static boolean handOver(
+      Team team, long partial, Object received, Reduction reduction, int move) {
+    int bytes = (int) reduction.unit();
+    Schedule s = team.schedule(Collective.ALL_REDUCE, true);
+    s.combineWith(reduction);
+    s.received.one(received, bytes, TypeMap.BYTES);
+    Packed input = s.scratch.take(bytes);
+    if (bytes == Long.BYTES) {
+      input.span.putLong(0, partial);
+    } else {
+      input.span.putInt(0, (int) partial);
+    }
+    Doubling.plan(s, input, s.staging(s.received), bytes, move);
+    s.run();
+    return true;
+  }
+}

@@ -1,0 +1,70 @@
+package org.jbtl.mpi.internal.p2p;
+
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import org.jbtl.mpool.internal.BufferViews;
+import org.jbtl.mpool.internal.BufferViews.View;
+import org.jbtl.mpool.internal.HeapArrays;
+import org.jbtl.mpool.internal.Raw;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies to and from the start of a direct buffer or a primitive array, with less ado than a
+ * convertor. Such memory is stood for by a handle: the buffer's view, or the array itself.
+ */
+final class FlatMemory {
+  private FlatMemory() {}
+
+  /** Returns the handle of {@code buffer}, or null unless it is of those kinds and fit for use. */
+  static @Nullable Object handleOf(@Nullable Object buffer, long bytes, boolean writable) {
+    if (buffer instanceof Buffer nio) {
+      View view = nio.isDirect() ? BufferViews.of(nio) : null;
+      return view != null && view.offers(bytes, writable) ? view : null;
+    }
+    int shift = buffer == null ? -1 : HeapArrays.shiftOf(buffer);
+    return shift >= 0 && isWhole(bytes, shift) && bytes >>> shift <= Array.getLength(buffer)
+        ? buffer
+        : null;
+  }
+
+  /** Returns the buffer or array that a handle stands for. */
+  static Object memoryOf(Object handle) {
+    return handle instanceof View view ? view.buffer() : handle;
+  }
+
+  /** Copies as many bytes as {@link #handleOf} has just been asked for. */
+  static void read(Object handle, long to, int bytes) {
+    if (handle instanceof View view) {
+      Raw.copy(view.address(), to, bytes);
+      Reference.reachabilityFence(view);
+    } else {
+      HeapArrays.read(handle, 0, bytes >>> HeapArrays.shiftOf(handle), to);
+    }
+  }
+
+  /**
+   * Copies at most as many bytes as {@link #handleOf} was asked for. Returns false, and copies
+   * nothing, if the memory has since been freed or the bytes end within an element.
+   */
+  static boolean write(Object handle, long from, int bytes) {
+    if (handle instanceof View view) {
+      if (!view.scope().isAlive()) {
+        return false;
+      }
+      Raw.copy(from, view.address(), bytes);
+      Reference.reachabilityFence(view);
+      return true;
+    }
+    int shift = HeapArrays.shiftOf(handle);
+    if (!isWhole(bytes, shift)) {
+      return false;
+    }
+    HeapArrays.write(handle, 0, bytes >>> shift, from);
+    return true;
+  }
+
+  private static boolean isWhole(long bytes, int shift) {
+    return (bytes & ((1 << shift) - 1)) == 0;
+  }
+}

@@ -5,7 +5,7 @@ package org.jbtl.btl.xpmem.internal.ring;
  *
  * <pre>
  *   0  consumed: the reader's position, published in batches
- * 128  records, each starting on a cache line:
+ * 128  records, each either half a cache line or running to the end of one:
  *        header (8): lap + 1 (32 bits) | tag (8) | length (24)
  *        payload
  * </pre>
@@ -21,6 +21,7 @@ public final class RingLayout {
   static final int PADDING = 0xFFFFFF;
 
   private static final int CACHE_LINE = 64;
+  private static final int HALF_LINE = CACHE_LINE / 2;
 
   private RingLayout() {}
 
@@ -34,8 +35,10 @@ public final class RingLayout {
     return capacity / 4;
   }
 
-  static int recordBytes(int length) {
-    return (HEADER_BYTES + length + CACHE_LINE - 1) & -CACHE_LINE;
+  /** Returns the room that a record takes if it starts at {@code offset}. */
+  static int recordBytes(int offset, int length) {
+    int bytes = HEADER_BYTES + length;
+    return bytes <= HALF_LINE ? HALF_LINE : ((offset + bytes + CACHE_LINE - 1) & -CACHE_LINE) - offset;
   }
 
   static long header(int stamp, int tag, int length) {

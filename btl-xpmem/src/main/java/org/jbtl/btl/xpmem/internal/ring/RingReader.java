@@ -43,7 +43,7 @@ public final class RingReader {
 
   /** Gives the record that {@link #peek} found back to the writer. */
   public void consume(long header) {
-    offset += RingLayout.recordBytes(RingLayout.length(header));
+    offset += RingLayout.recordBytes(offset, RingLayout.length(header));
     if (offset >= reportAt) {
       report();
     }

@@ -29,9 +29,12 @@ public final class RingWriter {
 
   /** Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL. */
   public long claim(int tag, int length) {
-    int bytes = RingLayout.recordBytes(length);
-    if ((position + bytes > limit || offset(position) + bytes > capacity) && !makeRoom(bytes)) {
-      return FULL;
+    int bytes = RingLayout.recordBytes(offset(position), length);
+    if (position + bytes > limit || offset(position) + bytes > capacity) {
+      if (!makeRoom(length)) {
+        return FULL;
+      }
+      bytes = RingLayout.recordBytes(offset(position), length);
     }
     claimedHeader = RingLayout.header(stamp(position), tag, length);
     claimedEnd = position + bytes;
@@ -50,9 +53,10 @@ public final class RingWriter {
     position = claimedEnd;
   }
 
-  private boolean makeRoom(int bytes) {
+  private boolean makeRoom(int length) {
     int toEnd = capacity - offset(position);
-    int padding = bytes > toEnd ? toEnd : 0;
+    int padding = RingLayout.recordBytes(offset(position), length) > toEnd ? toEnd : 0;
+    int bytes = RingLayout.recordBytes(offset(position + padding), length);
     if (position + padding + bytes > limit) {
       // The reader's word comes from another process: it cannot have read what was not written.
       limit = Math.min(Raw.getLongAcquire(base + CONSUMED), position) + capacity;

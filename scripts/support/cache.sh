@@ -21,20 +21,24 @@ make_cache() (
     [[ ! -d com ]] || mv "com/sun/jna/$platform/libjnidispatch.so" "$HOSTTYPE"
   fi
 
-  # Profiles of so short a job would mislead the JIT, and machine code may not suit every host.
-  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTRecordTraining -XX:-AOTAdapterCaching -XX:-UsePerfData)
-  launcher=("${common[@]}" -XX:+UseSerialGC)
-  rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED)
+  # Machine code may not suit every host, and profiles of so short a job would mislead the JIT. So
+  # the ranks record only which of our methods were compiled. The JIT then compiles those at their
+  # first call, and spends no more on them until they have run very often.
+  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
+  launcher=("${common[@]}" -XX:+UseSerialGC -XX:-AOTRecordTraining)
+  rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED
+    -XX:TieredStopAtLevel=2 '-XX:CompileCommand=compileonly,'{org.jbtl.,mpi.,sun.nio.ch.}'*::*')
   create() {
     "$jdk/bin/java" "${@:3}" -XX:AOTMode=create "-XX:AOTConfiguration=$2" "-XX:AOTCache=$1" -cp "$class_path"
   }
   record() {
     timeout 120 "$jdk/bin/java" "${launcher[@]}" -XX:AOTMode=record -XX:AOTConfiguration=launcher.conf \
-      -cp "$class_path" org.jbtl.cli.run.Run 2 false "$class_path" "${rank[@]}" -Djbtl.mca.btl=xpmem \
+      -cp "$class_path" org.jbtl.cli.run.Run 3 false "$class_path" "${rank[@]}" \
       -XX:AOTMode=record -XX:AOTConfiguration=rank-%p.conf -- org.jbtl.cli.run.Rehearsal || return
-    local recordings=(rank-*.conf) status=0
+    local pid status=0
+    pid=$(sed -n 's/^rank 0 is \([0-9]*\) .*/\1/p' log)
     create launcher.aot launcher.conf "${launcher[@]}" &
-    create rank.aot "${recordings[0]}" "${rank[@]}" || status=1
+    create rank.aot "rank-pid$pid.conf" "${rank[@]}" || status=1
     wait $! && return $status
   }
   record >log 2>&1 </dev/null || {

@@ -6,28 +6,47 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
 
-/** The job from which the start-up cache is recorded: what most programs do first. */
+/**
+ * The job from which the start-up cache is recorded: what most programs do first, and enough long
+ * messages for their path to be compiled. Rank 0, whose recording is kept, reaches rank 1 through
+ * shared memory and rank 2 over loopback.
+ */
 public final class Rehearsal {
-  private static final int LONG_MESSAGE = 1 << 15;
-  private static final int ROUNDS = 400;
+  private static final int COUNT = 1 << 15;
+  private static final int BYTES = COUNT * Double.BYTES;
+
+  /** The JIT takes notice of a method at its 256th call. */
+  private static final int ROUNDS = 300;
 
   private Rehearsal() {}
 
   public static void main(String[] args) throws MPIException {
+    System.setProperty("jbtl.mca.btl", "2".equals(System.getenv("JBTL_RANK")) ? "tcp" : "xpmem,tcp");
+    System.setProperty("jbtl.mca.btl_tcp_if_include", "127.0.0.0/8");
+    System.setProperty("jbtl.mca.btl_xpmem_help_when_oversubscribed", "true");
     MPI.Init(args);
     Intracomm world = MPI.COMM_WORLD;
-    int peer = world.getSize() - 1 - world.getRank();
-    System.out.printf("rank %d on %s%n", world.getRank(), MPI.getProcessorName());
+    int rank = world.getRank();
+    System.out.printf(
+        "rank %d is %d on %s%n", rank, ProcessHandle.current().pid(), MPI.getProcessorName());
 
-    int[] number = {world.getRank()};
-    world.send(number, 1, MPI.INT, peer, 0);
-    world.recv(number, 1, MPI.INT, peer, 0);
+    int[] number = {rank};
     world.bcast(number, 1, MPI.INT, 0);
     world.allReduce(number, 1, MPI.INT, MPI.SUM);
-
-    exchange(MPI.newDoubleBuffer(LONG_MESSAGE), MPI.newDoubleBuffer(LONG_MESSAGE), peer);
-    exchange(direct(), direct(), peer);
-    exchange(new double[LONG_MESSAGE], new double[LONG_MESSAGE], peer);
+    for (int other = 1; other < world.getSize(); other++) {
+      if (rank == 0 || rank == other) {
+        int peer = other - rank;
+        world.sendRecv(number, 1, MPI.INT, peer, 0, new int[1], 1, MPI.INT, peer, 0);
+        exchange(MPI.newByteBuffer(BYTES), MPI.newByteBuffer(BYTES), peer);
+        exchange(ByteBuffer.allocateDirect(BYTES), ByteBuffer.allocateDirect(BYTES), peer);
+        exchange(new double[COUNT], new double[COUNT], peer);
+      }
+    }
+    double[] in = new double[COUNT];
+    double[] out = new double[COUNT];
+    for (int i = 0; i < ROUNDS; i++) {
+      world.allReduce(in, out, COUNT, MPI.DOUBLE, MPI.SUM);
+    }
     world.barrier();
     MPI.Finalize();
   }
@@ -37,20 +56,16 @@ public final class Rehearsal {
     for (int i = 0; i < ROUNDS; i++) {
       Request.waitAll(
           new Request[] {
-            world.iRecv(in, LONG_MESSAGE, MPI.DOUBLE, peer, 0),
-            world.iSend(out, LONG_MESSAGE, MPI.DOUBLE, peer, 0)
+            world.iRecv(in, COUNT, MPI.DOUBLE, peer, 0),
+            world.iSend(out, COUNT, MPI.DOUBLE, peer, 0)
           });
-      for (int turn = 0; turn < 2; turn++) {
-        if (turn == world.getRank()) {
-          world.send(out, LONG_MESSAGE, MPI.DOUBLE, peer, 0);
-        } else {
-          world.recv(in, LONG_MESSAGE, MPI.DOUBLE, peer, 0);
-        }
+      if (peer == 0) {
+        world.recv(in, COUNT, MPI.DOUBLE, peer, 0);
+      }
+      world.send(out, COUNT, MPI.DOUBLE, peer, 0);
+      if (peer != 0) {
+        world.recv(in, COUNT, MPI.DOUBLE, peer, 0);
       }
     }
-  }
-
-  private static ByteBuffer direct() {
-    return ByteBuffer.allocateDirect(LONG_MESSAGE * Double.BYTES);
   }
 }

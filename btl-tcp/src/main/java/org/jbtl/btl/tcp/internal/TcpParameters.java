@@ -18,7 +18,7 @@ final class TcpParameters {
           "tcp",
           new Limits(
               /* inline= */ 64 * KIB + HEADER_ROOM,
-              /* eager= */ 64 * KIB,
+              /* eager= */ 512 * KIB,
               /* rendezvous= */ 0,
               /* maxSend= */ 512 * KIB + HEADER_ROOM,
               /* pipelineFragment= */ 128 * KIB + HEADER_ROOM,

@@ -218,7 +218,8 @@ public final class Send extends Operation implements Outgoing, Completion {
     // A synchronous send waits for the receiver in any case, so only one piece goes ahead.
     long eagerLimit = synchronous ? Math.min(via.eagerLimit, via.pieceLimit) : via.eagerLimit;
     boolean eager = !keyed && length <= eagerLimit && via.canAfford(length);
-    int piece = eager ? (int) Math.min(length, via.pieceLimit) : 0;
+    boolean dataFollows = eager && !synchronous && goesInPlace(via, length);
+    int piece = eager && !dataFollows ? (int) Math.min(length, via.pieceLimit) : 0;
     Span room = via.claim(Wire.ANNOUNCE, Wire.ANNOUNCE_BYTES + (keyed ? RemoteKey.BYTES : piece));
     if (room == null) {
       registration.close();
@@ -238,7 +239,11 @@ public final class Send extends Operation implements Outgoing, Completion {
             | (data.isContiguous() ? Wire.CONTIGUOUS : 0);
     Wire.putEnvelope(room.address(), channel().context, channel().rank, tag);
     room.putLong(Wire.LENGTH, length).putInt(Wire.SEND, id).putInt(Wire.FLAGS, flags | damage());
-    via.endpoint.commit();
+    if (dataFollows) {
+      via.endpoint.commitLater();
+    } else {
+      via.endpoint.commit();
+    }
     via.endpoint.counters().increment(eager ? EAGER_STREAMS : RENDEZVOUS);
     if (eager) {
       via.spend(length);
@@ -280,11 +285,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     Link via = link();
     while (data.position() < end) {
       long left = end - data.position();
-      boolean inPlace =
-          via.sendsInPlace
-              && left > via.wholeLimit
-              && data.isContiguous()
-              && data.memory().isNative();
+      boolean inPlace = goesInPlace(via, left);
       // With no copy to overlap, the fewer pieces the better.
       int piece = (int) Math.min(left, inPlace ? via.longestPiece : via.pieceLimit);
       if (!(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
@@ -293,6 +294,13 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
     stage = Stage.SENT;
     return true;
+  }
+
+  private boolean goesInPlace(Link via, long length) {
+    return via.sendsInPlace
+        && length > via.wholeLimit
+        && data.isContiguous()
+        && data.memory().isNative();
   }
 
   private boolean sendCopy(Link via, int piece) {

@@ -22,12 +22,11 @@ make_cache() (
   fi
 
   # Machine code may not suit every host, and profiles of so short a job would mislead the JIT. So
-  # the ranks record only which of our methods were compiled. The JIT then compiles those at their
-  # first call, and spends no more on them until they have run very often.
+  # the ranks record only which methods were compiled; see jit-training.
   common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
   launcher=("${common[@]}" -XX:+UseSerialGC -XX:-AOTRecordTraining)
   rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED
-    -XX:TieredStopAtLevel=2 '-XX:CompileCommand=compileonly,'{org.jbtl.,mpi.,sun.nio.ch.}'*::*')
+    -XX:TieredStopAtLevel=2 "-XX:CompileCommandFile=$support/jit-training")
   create() {
     "$jdk/bin/java" "${@:3}" -XX:AOTMode=create "-XX:AOTConfiguration=$2" "-XX:AOTCache=$1" -cp "$class_path"
   }

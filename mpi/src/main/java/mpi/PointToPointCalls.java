@@ -1,6 +1,5 @@
 package mpi;
 
-import org.jbtl.mpi.internal.p2p.Shortcut;
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.MpiError;
@@ -12,6 +11,7 @@ import org.jbtl.mpi.internal.p2p.Arrival;
 import org.jbtl.mpi.internal.p2p.Channel;
 import org.jbtl.mpi.internal.p2p.PointToPoint;
 import org.jbtl.mpi.internal.p2p.SendMode;
+import org.jbtl.mpi.internal.p2p.Shortcut;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking sends, receives and probes of {@link Comm}, and packing. */

@@ -1,6 +1,5 @@
 package mpi;
 
-import org.jbtl.mpi.internal.coll.ScalarAllReduce;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jbtl.mpi.internal.coll.AllReduce;
@@ -8,6 +7,7 @@ import org.jbtl.mpi.internal.coll.Blocks;
 import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.coll.Reduce;
 import org.jbtl.mpi.internal.coll.ReduceScatter;
+import org.jbtl.mpi.internal.coll.ScalarAllReduce;
 import org.jbtl.mpi.internal.coll.Schedule;
 import org.jbtl.mpi.internal.coll.Team;
 import org.jbtl.mpi.internal.comm.Communicator;

@@ -1,8 +1,8 @@
 package org.jbtl.mpool;
 
-import org.jbtl.mpool.internal.HeapArrays;
 import java.nio.charset.StandardCharsets;
 import org.jbtl.mpool.internal.AuxiliaryVector;
+import org.jbtl.mpool.internal.HeapArrays;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package org.jbtl.mpool;
 
-import org.jbtl.mpool.internal.BufferViews;
-import org.jbtl.mpool.internal.HeapArrays;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Objects;
+import org.jbtl.mpool.internal.BufferViews;
+import org.jbtl.mpool.internal.HeapArrays;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 

@@ -21,7 +21,8 @@ public final class Rehearsal {
   private Rehearsal() {}
 
   public static void main(String[] args) throws MPIException {
-    System.setProperty("jbtl.mca.btl", "2".equals(System.getenv("JBTL_RANK")) ? "tcp" : "xpmem,tcp");
+    System.setProperty(
+        "jbtl.mca.btl", "2".equals(System.getenv("JBTL_RANK")) ? "tcp" : "xpmem,tcp");
     System.setProperty("jbtl.mca.btl_tcp_if_include", "127.0.0.0/8");
     System.setProperty("jbtl.mca.btl_xpmem_help_when_oversubscribed", "true");
     MPI.Init(args);

@@ -1,9 +1,9 @@
 package org.jbtl.mpool.internal;
 
-import org.jbtl.mpool.Span;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,5 @@
 package org.jbtl.btl.pcie.internal;
 
-import org.jbtl.btl.Capability;
-import java.util.Set;
-import java.util.EnumSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.Arena;
@@ -11,11 +8,14 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.BtlModule;
+import org.jbtl.btl.Capability;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Job;

@@ -30,7 +30,7 @@ final class Call extends Handshake {
     this.role = role;
     this.nonce = nonce;
     try {
-      steward.sockets.configure(channel);
+      steward.sockets.configure(channel, route.socketAddress().getAddress());
       boolean connected = channel.connect(route.socketAddress());
       steward.watch(channel, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT, this);
     } catch (IOException e) {

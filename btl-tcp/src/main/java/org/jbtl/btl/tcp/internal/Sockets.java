@@ -2,6 +2,7 @@ package org.jbtl.btl.tcp.internal;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SocketChannel;
 import jdk.net.ExtendedSocketOptions;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Sockets {
   /** The kernel's long timers fire up to an eighth late, and the news must still be passed on. */
   private static final double SHARE_OF_TIMEOUT = 0.85;
+
+  /** With no distance to fill, data in flight had better stay in the processors' caches. */
+  private static final int LOOPBACK_SEND_BUFFER = 512 * 1024;
 
   private final int sendBuffer;
   private final int receiveBuffer;
@@ -29,15 +33,16 @@ final class Sockets {
     probes = (budget - idleSeconds) / probeSeconds;
   }
 
-  void configure(SocketChannel channel) throws IOException {
+  void configure(SocketChannel channel, InetAddress remote) throws IOException {
     channel.configureBlocking(false);
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, idleSeconds);
     channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, probeSeconds);
     channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, probes);
     channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
-    if (sendBuffer > 0) {
-      channel.setOption(StandardSocketOptions.SO_SNDBUF, sendBuffer);
+    if (sendBuffer > 0 || remote.isLoopbackAddress()) {
+      channel.setOption(
+          StandardSocketOptions.SO_SNDBUF, sendBuffer > 0 ? sendBuffer : LOOPBACK_SEND_BUFFER);
     }
     if (receiveBuffer > 0) {
       channel.setOption(StandardSocketOptions.SO_RCVBUF, receiveBuffer);

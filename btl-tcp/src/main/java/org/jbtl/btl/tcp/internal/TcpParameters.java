@@ -39,8 +39,11 @@ final class TcpParameters {
   static final Parameter<Integer> PORT_RANGE_V4 = portRange(4);
   static final Parameter<Integer> PORT_MIN_V6 = portMin(6);
   static final Parameter<Integer> PORT_RANGE_V6 = portRange(6);
-  static final Parameter<Long> SNDBUF = kernelBuffer("btl_tcp_sndbuf", "send");
-  static final Parameter<Long> RCVBUF = kernelBuffer("btl_tcp_rcvbuf", "receive");
+  static final Parameter<Long> SNDBUF =
+      kernelBuffer(
+          "btl_tcp_sndbuf", "send buffer; 0 lets the kernel tune it, or is 512k on loopback.");
+  static final Parameter<Long> RCVBUF =
+      kernelBuffer("btl_tcp_rcvbuf", "receive buffer; 0 lets the kernel tune it.");
   static final Parameter<Long> ENDPOINT_CACHE =
       Parameter.size(
           "btl_tcp_endpoint_cache",
@@ -115,8 +118,7 @@ final class TcpParameters {
         "How many IPv" + family + " ports to try. Each rank on a host needs one.");
   }
 
-  private static Parameter<Long> kernelBuffer(String name, String direction) {
-    return Parameter.size(
-        name, 0, 0, 1 << 30, "The kernel's " + direction + " buffer; 0 lets the kernel tune it.");
+  private static Parameter<Long> kernelBuffer(String name, String which) {
+    return Parameter.size(name, 0, 0, 1 << 30, "The kernel's " + which);
   }
 }

@@ -23,7 +23,7 @@ final class Visit extends Handshake {
   }
 
   void greet() throws IOException {
-    steward.sockets.configure(channel);
+    steward.sockets.configure(channel, channel.socket().getInetAddress());
     steward.watch(channel, SelectionKey.OP_READ, this);
     send(
         ByteBuffer.allocate(Wire.GREETING_BYTES)

@@ -1,16 +1,16 @@
 package org.jbtl.btl.xpmem.internal;
 
-import org.jbtl.btl.Capability;
-import java.util.Set;
-import java.util.EnumSet;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jbtl.btl.BtlModule;
+import org.jbtl.btl.Capability;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Job;
 import org.jbtl.btl.Limits;
@@ -41,11 +41,7 @@ final class XpmemModule extends BtlModule {
 
   XpmemModule(Job job, SharedFile file, int[] neighbourOfRank, int neighbourCount, int ringCapacity)
       throws IOException {
-    super(
-        job,
-        XpmemComponent.COMMON,
-        limits(job, ringCapacity),
-        capabilities(job));
+    super(job, XpmemComponent.COMMON, limits(job, ringCapacity), capabilities(job));
     this.file = file;
     this.neighbourOfRank = neighbourOfRank;
     this.neighbours = new XpmemEndpoint[neighbourCount];

@@ -1,6 +1,7 @@
 package org.jbtl.mpi.internal.coll;
 
 import static org.jbtl.mpi.internal.coll.Doubling.rankOfPlayer;
+
 import org.jbtl.mpi.internal.op.Reduction;
 
 /**
@@ -72,5 +73,4 @@ public final class AllReduce {
   private static void fold(Schedule s, Packed all, int left, int right, long bytes) {
     s.combine(all, left * bytes, all, right * bytes, all, left * bytes, bytes);
   }
-
 }

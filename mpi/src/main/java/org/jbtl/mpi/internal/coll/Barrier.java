@@ -23,7 +23,8 @@ public final class Barrier {
   private static void disseminate(Schedule s, Packed tokens) {
     int size = s.size();
     for (int distance = 1; distance < size; distance <<= 1) {
-      s.passToken(tokens, Ranks.ahead(s.rank(), distance, size), Ranks.behind(s.rank(), distance, size));
+      s.passToken(
+          tokens, Ranks.ahead(s.rank(), distance, size), Ranks.behind(s.rank(), distance, size));
     }
   }
 

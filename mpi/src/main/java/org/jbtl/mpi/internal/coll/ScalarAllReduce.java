@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The blocking allreduce of one number, on which iterative solvers wait at every step. It makes
- * {@link Doubling}'s moves with the number in a register, and leaves the rest to a schedule from the
- * first move that the {@link Shortcut} declines. Other ranks cannot tell the difference.
+ * {@link Doubling}'s moves with the number in a register, and leaves the rest to a schedule from
+ * the first move that the {@link Shortcut} declines. Other ranks cannot tell the difference.
  */
 public final class ScalarAllReduce {
   private static final int TAG = Collective.ALL_REDUCE.tag();

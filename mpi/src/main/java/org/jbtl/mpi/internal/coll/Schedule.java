@@ -1,12 +1,12 @@
 package org.jbtl.mpi.internal.coll;
 
-import org.jbtl.mpi.internal.p2p.Shortcut;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.op.Reduction;
+import org.jbtl.mpi.internal.p2p.Shortcut;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -105,7 +105,9 @@ public final class Team {
 
   /** Returns whether an allreduce of one number is known to go by {@link Doubling}. */
   boolean doublesShortData() {
-    return !isInter() && planner.longThreshold > Long.BYTES && (size() <= 2 || (starAgreed && !star));
+    return !isInter()
+        && planner.longThreshold > Long.BYTES
+        && (size() <= 2 || (starAgreed && !star));
   }
 
   /** Ranks can judge the load differently, so the first call that may wait takes a vote. */

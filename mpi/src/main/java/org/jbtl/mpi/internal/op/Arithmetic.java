@@ -1,8 +1,8 @@
 package org.jbtl.mpi.internal.op;
 
-import java.lang.reflect.Array;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import java.lang.reflect.Array;
 import java.util.Objects;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.datatype.Element;

@@ -29,7 +29,7 @@ public final class Channel {
     this.context = context;
     this.rank = rank;
     this.processes = processes;
-    this.shortcut = new Shortcut(engine, context, rank, processes);
+    this.shortcut = new Shortcut(this, engine, context, rank, processes);
     this.name = "communicator " + Long.toHexString(context >>> Engine.CONTEXT_SHIFT);
   }
 

@@ -8,6 +8,7 @@ import org.jbtl.btl.PlacingHandler;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,9 +81,19 @@ final class Inbox {
     public void onMessage(Endpoint from, Span message) {
       long length = message.size() - Wire.WHOLE_BYTES;
       Wire.expect(length >= 0, "a short envelope");
-      long pair = message.getLong(Wire.SOURCE);
+      long pair = Raw.getLong(message.address() + Wire.SOURCE);
+      long context = Raw.getLong(message.address() + Wire.CONTEXT);
       Link link = messenger.linkOf(from);
-      Receive receive = takePosted(message, pair);
+      Receive first = messenger.posted.takeFirstInLine(context, Wire.source(pair), Wire.tag(pair));
+      if (first != null && first.takeFlat(message.address() + Wire.WHOLE_BYTES, length)) {
+        link.consumed(length);
+      } else {
+        takeAny(link, message, pair, first == null ? takePosted(message, pair) : first);
+      }
+    }
+
+    private void takeAny(Link link, Span message, long pair, @Nullable Receive receive) {
+      long length = message.size() - Wire.WHOLE_BYTES;
       if (receive == null) {
         keep(link, message, length, Wire.EAGER).store(message, Wire.WHOLE_BYTES, length);
       } else {

@@ -80,6 +80,11 @@ public final class Messenger implements ErrorHandler {
         && !anyLost;
   }
 
+  /** Returns whether a new receive has only the line of earlier ones to consider. */
+  boolean mayLineUp() {
+    return posted.hasOnlyLine() && unexpected.isEmpty() && !anyLost;
+  }
+
   /** Returns true to one fruitless probe a second, which then has its source watched. */
   boolean takeWatchTurn() {
     boolean turn = probeMayWatch;

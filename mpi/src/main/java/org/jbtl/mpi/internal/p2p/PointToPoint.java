@@ -58,15 +58,19 @@ public final class PointToPoint {
 
   public static Operation receive(
       Channel channel, @Nullable Object buffer, long count, TypeMap type, int source, int tag) {
+    Receive inLine = channel.shortcut().post(buffer, count, type, source, tag);
+    return inLine != null ? inLine : receiveAny(channel, buffer, count, type, source, tag);
+  }
+
+  private static Operation receiveAny(
+      Channel channel, @Nullable Object buffer, long count, TypeMap type, int source, int tag) {
     if (source == PROC_NULL) {
       checkReceive(channel, buffer, count, type, source, tag);
       return Operation.FROM_NOBODY;
     }
     checkSource(channel, source, tag);
     Receive receive = channel.newReceive();
-    if (!receive.bindFlat(buffer, type.shortRun(count))) {
-      type.bind(receive.data(), buffer, 0, count, true);
-    }
+    type.bind(receive.data(), buffer, 0, count, true);
     channel.start(receive, source, tag);
     return receive;
   }

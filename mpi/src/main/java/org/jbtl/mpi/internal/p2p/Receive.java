@@ -111,8 +111,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   public void release() {
     if (stage == IDLE) {
       if (flat == null) {
-        data.clear();
-        sink = null;
+        unbind();
       }
       flat = null;
       restart();
@@ -142,25 +141,39 @@ public final class Receive extends Operation implements Outgoing, Completion {
     proceed(TO_ACKNOWLEDGE);
   }
 
-  /** Takes the place of preparing {@link #data()}, if it returns true. */
-  boolean bindFlat(@Nullable Object buffer, long bytes) {
-    flat = bytes < 0 ? null : FlatMemory.handleOf(buffer, bytes, true);
+  /** As {@link #begin}, with a {@link FlatMemory} handle in place of {@link #data()}. */
+  void beginFlat(Channel on, Object handle, long bytes, int wantedSource, int wantedTag) {
+    channel = on;
+    flat = handle;
     capacity = bytes;
-    return flat != null;
+    source = wantedSource;
+    tag = wantedTag;
+    length = 0;
+    cancelled = false;
+    stage = POSTED;
+  }
+
+  /** Takes a whole message with the wanted envelope, or returns false to be given it as usual. */
+  boolean takeFlat(long address, long count) {
+    if (flat == null || count > capacity || !FlatMemory.write(flat, address, (int) count)) {
+      return false;
+    }
+    length = count;
+    stage = IDLE;
+    finish();
+    return true;
   }
 
   void begin(Channel on, int wantedSource, int wantedTag) {
     channel = on;
-    if (sink == null && flat == null) {
+    if (sink == null) {
       capacity = data.size();
     }
     restart();
     source = wantedSource;
     tag = wantedTag;
     length = 0;
-    received = 0;
     cancelled = false;
-    problem = null;
     stage = POSTED;
   }
 
@@ -173,18 +186,6 @@ public final class Receive extends Operation implements Outgoing, Completion {
     source = from;
     tag = actualTag;
     length = count;
-    if (flat != null
-        && count <= capacity
-        && bytes.isNative()
-        && FlatMemory.write(flat, bytes.address() + offset, (int) count)) {
-      stage = IDLE;
-      finish();
-    } else {
-      takeWholeByConvertor(bytes, offset, count);
-    }
-  }
-
-  private void takeWholeByConvertor(Span bytes, long offset, long count) {
     unflatten();
     accept(bytes, offset, count);
     conclude();
@@ -274,6 +275,11 @@ public final class Receive extends Operation implements Outgoing, Completion {
       problem = loss;
       conclude();
     }
+  }
+
+  private void unbind() {
+    data.clear();
+    sink = null;
   }
 
   private void unflatten() {
@@ -403,8 +409,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
     if (link != null) {
       leaveLink();
     }
+    received = 0;
     if (problem != null) {
       fail(problem);
+      problem = null;
     } else if (length > capacity) {
       fail(
           ErrorClass.TRUNCATE.error(

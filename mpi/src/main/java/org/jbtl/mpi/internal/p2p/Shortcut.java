@@ -19,6 +19,7 @@ public final class Shortcut {
   /** Stands for a length, when the message is left to the general way. */
   public static final int DECLINED = -1;
 
+  private final Channel channel;
   private final Engine engine;
   private final Messenger messenger;
   private final long context;
@@ -27,7 +28,8 @@ public final class Shortcut {
   private int lastTag;
   private long lastWord;
 
-  Shortcut(Engine engine, long context, int rank, int[] processes) {
+  Shortcut(Channel channel, Engine engine, long context, int rank, int[] processes) {
+    this.channel = channel;
     this.engine = engine;
     this.messenger = engine.messenger();
     this.context = context;
@@ -73,6 +75,25 @@ public final class Shortcut {
     }
     take(link, length);
     return length;
+  }
+
+  /** Starts a receive that waits in line for its message, or returns null. */
+  @Nullable Receive post(@Nullable Object buffer, long count, TypeMap type, int source, int tag) {
+    long capacity = type.shortRun(count);
+    if ((capacity | tag) < 0
+        || !isRank(source)
+        || capacity > link(source).wholeLimit
+        || !messenger.mayLineUp()) {
+      return null;
+    }
+    Object handle = FlatMemory.handleOf(buffer, capacity, true);
+    if (handle == null) {
+      return null;
+    }
+    Receive receive = messenger.newReceive();
+    receive.beginFlat(channel, handle, capacity, source, tag);
+    messenger.posted.lineUp(receive.entry, context, source, tag);
+    return receive;
   }
 
   /** Returns the tag of the message that {@link #receive} has just taken. */
@@ -149,5 +170,4 @@ public final class Shortcut {
   private Link link(int peer) {
     return messenger.link(processes[peer]);
   }
-
 }

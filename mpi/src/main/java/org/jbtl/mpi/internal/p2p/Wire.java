@@ -1,8 +1,7 @@
 package org.jbtl.mpi.internal.p2p;
 
-import org.jbtl.mpool.internal.Raw;
 import org.jbtl.btl.BtlException;
-import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 
 /**
  * The messages of the point-to-point protocols.

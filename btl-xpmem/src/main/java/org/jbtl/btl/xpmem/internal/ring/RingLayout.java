@@ -38,7 +38,9 @@ public final class RingLayout {
   /** Returns the room that a record takes if it starts at {@code offset}. */
   static int recordBytes(int offset, int length) {
     int bytes = HEADER_BYTES + length;
-    return bytes <= HALF_LINE ? HALF_LINE : ((offset + bytes + CACHE_LINE - 1) & -CACHE_LINE) - offset;
+    return bytes <= HALF_LINE
+        ? HALF_LINE
+        : ((offset + bytes + CACHE_LINE - 1) & -CACHE_LINE) - offset;
   }
 
   static long header(int stamp, int tag, int length) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.jbtl.btl.Capability;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Fragment;
@@ -48,6 +49,7 @@ final class MessageCases {
             "exhaustion is back-pressure, and passes",
             ANY_JOB_EVERYWHERE,
             MessageCases::exhaustion),
+        new Case("a message is taken or delivered, never both", ANY_JOB, MessageCases::peeking),
         new Case("a handler may send", ANY_JOB_EVERYWHERE, MessageCases::sendFromHandler),
         new Case("a handler or completion may throw", ANY_JOB, MessageCases::throwing),
         new Case("misuse is refused and sends nothing", ANY_JOB, MessageCases::misuse),
@@ -209,6 +211,30 @@ final class MessageCases {
       traffic.send(Way.INLINE, Memory.BYTES);
       traffic.drain(expected + 1);
       rank.barrier();
+    }
+  }
+
+  private static void peeking(Rank rank) {
+    int rounds = 60;
+    Traffic traffic = new Traffic(rank, number -> number * 13 % 100);
+    traffic.send(Way.INLINE, Memory.BYTES);
+    traffic.drain(1);
+    for (int round = 1; round < rounds; round++) {
+      rank.quietBarrier();
+      assertTrue(traffic.trySend(Way.CLAIM) || !rank.module.has(Capability.PEEK), "room to send");
+      rank.quietBarrier();
+      if (!rank.module.has(Capability.PEEK)) {
+        assertEquals(Endpoint.NOTHING, rank.peer.peek(), "a peek without the capability");
+        traffic.drain((int) rank.quietExchange(traffic.sent()));
+      } else if (round % 3 == 0) {
+        assertTrue(rank.peer.peek() >= 0, "a message that has been sent is seen");
+        traffic.drain(round + 1);
+      } else {
+        long before = rank.count("messages_received");
+        assertTrue(traffic.takePeeked(), "a message that has been sent is seen");
+        assertEquals(before + 1, rank.count("messages_received"), "messages_received");
+      }
+      assertThrows(IllegalStateException.class, rank.peer::take);
     }
   }
 

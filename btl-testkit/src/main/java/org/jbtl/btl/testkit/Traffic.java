@@ -75,6 +75,18 @@ final class Traffic {
     assertEquals(expected, received, "messages received");
   }
 
+  /** Takes the next message without progress, and returns whether one was to be seen. */
+  boolean takePeeked() {
+    int tag = rank.peer.peek();
+    if (tag == Endpoint.NOTHING) {
+      return false;
+    }
+    assertEquals(tag, rank.peer.peek(), "the tag at a second look");
+    check(tag, rank.peer, rank.peer.peeked());
+    rank.peer.take();
+    return true;
+  }
+
   private Span nextSource(Memory kind) {
     return rank.allocate(kind, Bytes.pattern(rank.me(), sent, lengthOf.applyAsInt(sent)));
   }

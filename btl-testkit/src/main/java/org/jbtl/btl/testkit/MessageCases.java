@@ -218,15 +218,15 @@ final class MessageCases {
     int rounds = 60;
     Traffic traffic = new Traffic(rank, number -> number * 13 % 100);
     traffic.send(Way.INLINE, Memory.BYTES);
+    boolean canPeek = rank.module.has(Capability.PEEK);
+    assertTrue(canPeek || !traffic.takePeeked(), "a peek without the capability sees nothing");
     traffic.drain(1);
-    for (int round = 1; round < rounds; round++) {
+    rank.barrier();
+    for (int round = 1; canPeek && round < rounds; round++) {
       rank.quietBarrier();
-      assertTrue(traffic.trySend(Way.CLAIM) || !rank.module.has(Capability.PEEK), "room to send");
+      assertTrue(traffic.trySend(Way.CLAIM), "room to send");
       rank.quietBarrier();
-      if (!rank.module.has(Capability.PEEK)) {
-        assertEquals(Endpoint.NOTHING, rank.peer.peek(), "a peek without the capability");
-        traffic.drain((int) rank.quietExchange(traffic.sent()));
-      } else if (round % 3 == 0) {
+      if (round % 3 == 0) {
         assertTrue(rank.peer.peek() >= 0, "a message that has been sent is seen");
         traffic.drain(round + 1);
       } else {

@@ -36,8 +36,7 @@ final class FlatMemory {
   /** Copies as many bytes as {@link #handleOf} has just been asked for. */
   static void read(Object handle, long to, int bytes) {
     if (handle instanceof View view) {
-      Raw.copy(view.address(), to, bytes);
-      Reference.reachabilityFence(view);
+      copy(view, view.address(), to, bytes);
     } else {
       HeapArrays.read(handle, 0, bytes >>> HeapArrays.shiftOf(handle), to);
     }
@@ -52,8 +51,7 @@ final class FlatMemory {
       if (!view.scope().isAlive()) {
         return false;
       }
-      Raw.copy(from, view.address(), bytes);
-      Reference.reachabilityFence(view);
+      copy(view, from, view.address(), bytes);
       return true;
     }
     int shift = HeapArrays.shiftOf(handle);
@@ -62,6 +60,14 @@ final class FlatMemory {
     }
     HeapArrays.write(handle, 0, bytes >>> shift, from);
     return true;
+  }
+
+  private static void copy(View owner, long from, long to, int bytes) {
+    try {
+      Raw.copy(from, to, bytes);
+    } finally {
+      Reference.reachabilityFence(owner);
+    }
   }
 
   private static boolean isWhole(long bytes, int shift) {

@@ -130,9 +130,7 @@ public abstract class BtlModule implements AutoCloseable {
 
   /** Sets the handler for a tag. Set it before any peer may send that tag. */
   public final void onMessage(int tag, MessageHandler handler) {
-    if (tag < 0 || tag > Endpoint.MAX_TAG) {
-      throw new IllegalArgumentException("tag " + tag + " is not from 0 to " + Endpoint.MAX_TAG);
-    }
+    Endpoint.checkTag(tag);
     setHandler(tag, handler);
   }
 

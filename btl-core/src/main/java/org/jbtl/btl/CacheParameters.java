@@ -1,6 +1,7 @@
 package org.jbtl.btl;
 
 import java.util.List;
+import org.jbtl.btl.internal.CacheCounters;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Access;
@@ -72,12 +73,6 @@ public final class CacheParameters {
   }
 
   private record Counting<H>(Driver<H> driver, Counters counters) implements Driver<H> {
-    private static final Counter HITS = Counter.named("rcache_hits");
-    private static final Counter MISSES = Counter.named("rcache_misses");
-    private static final Counter EVICTIONS = Counter.named("rcache_evictions");
-    private static final Counter INVALIDATIONS = Counter.named("rcache_invalidations");
-    private static final Counter REFUSALS = Counter.named("rcache_refusals");
-
     @Override
     public @Nullable H register(long address, long length, Access access) {
       return driver.register(address, length, access);
@@ -90,14 +85,7 @@ public final class CacheParameters {
 
     @Override
     public void onEvent(Event event) {
-      counters.increment(
-          switch (event) {
-            case HIT -> HITS;
-            case MISS -> MISSES;
-            case EVICTION -> EVICTIONS;
-            case INVALIDATION -> INVALIDATIONS;
-            case REFUSAL -> REFUSALS;
-          });
+      counters.increment(CacheCounters.of(event));
       driver.onEvent(event);
     }
   }

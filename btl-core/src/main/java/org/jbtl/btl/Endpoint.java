@@ -554,7 +554,7 @@ public abstract class Endpoint {
     counters.bytesSent += length;
   }
 
-  private static void checkTag(int tag) {
+  static void checkTag(int tag) {
     if (tag < 0 || tag > MAX_TAG) {
       throw badTag(tag);
     }

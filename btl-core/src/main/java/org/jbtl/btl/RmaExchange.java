@@ -1,6 +1,5 @@
 package org.jbtl.btl;
 
-import java.lang.foreign.MemorySegment;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -100,8 +99,7 @@ abstract sealed class RmaExchange implements Completion permits RmaRequest, RmaS
   /** Returns whether no range has been freed; transports use addresses, which nothing checks. */
   final boolean isAlive() {
     for (int i = 0; i < rangeCount; i++) {
-      MemorySegment.Scope scope = ranges[i].scope();
-      if (scope != null && !scope.isAlive()) {
+      if (ranges[i].isFreed()) {
         memoryFailure = new IllegalStateException("the memory has been freed");
       }
     }

@@ -2,6 +2,7 @@ package org.jbtl.btl;
 
 import java.util.Objects;
 import org.jbtl.btl.BtlException.Reason;
+import org.jbtl.btl.internal.Atomics;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -238,11 +239,7 @@ final class RmaRequest extends RmaExchange {
 
   private void storeFetched(long word) {
     try {
-      if (length == Long.BYTES) {
-        ranges[0].putLong(0, word);
-      } else {
-        ranges[0].putInt(0, (int) word);
-      }
+      Atomics.storeFetched(ranges[0], word);
     } catch (RuntimeException e) { // freed memory, or a device that refused
       memoryFailure = e;
     }

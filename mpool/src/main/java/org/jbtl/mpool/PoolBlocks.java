@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedSet;
+import org.jbtl.mpool.internal.FreeRuns;
 import org.jbtl.mpool.internal.Pages;
 import org.jbtl.mpool.internal.PoolFile;
 import org.jbtl.mpool.internal.Raw;

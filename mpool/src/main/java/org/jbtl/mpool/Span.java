@@ -133,6 +133,11 @@ public final class Span {
     return readOnly;
   }
 
+  /** Returns whether the memory's arena has been closed. Ask before passing on its address. */
+  public boolean isFreed() {
+    return scope != null && !scope.isAlive();
+  }
+
   /** Returns the address of the first byte; for heap memory, its offset in bytes in the array. */
   public long address() {
     return start;
@@ -333,7 +338,7 @@ public final class Span {
   }
 
   private void checkAlive() {
-    if (scope != null && !scope.isAlive()) {
+    if (isFreed()) {
       throw new IllegalStateException("the memory has been freed: " + this);
     }
   }

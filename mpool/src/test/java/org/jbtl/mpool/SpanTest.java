@@ -125,8 +125,28 @@ class SpanTest {
     Span span;
     try (Arena arena = Arena.ofConfined()) {
       span = Span.of(arena.allocate(8).asByteBuffer());
+      assertThat(span.isFreed()).isFalse();
     }
+    assertThat(span.isFreed()).isTrue();
     assertThatIllegalStateException().isThrownBy(() -> span.getLong(0));
+  }
+
+  @Test
+  void anAddressKeepsNothingOfTheEarlierView() {
+    Span freed;
+    try (Arena arena = Arena.ofConfined()) {
+      freed = Span.of(arena.allocate(8).asReadOnly());
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      long address = arena.allocate(8).address();
+      for (Span span : new Span[] {freed, Span.of(new long[4])}) {
+        assertThat(span.wrapAddress(address, 8).putLong(0, 7).getLong(0)).isEqualTo(7);
+        assertThat(span.isNative()).isTrue();
+        assertThat(span.isReadOnly() || span.isFreed()).isFalse();
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> span.getLong(1));
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> span.putInt(-1, 0));
+      }
+    }
   }
 
   @Test

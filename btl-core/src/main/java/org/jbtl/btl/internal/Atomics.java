@@ -44,6 +44,15 @@ public final class Atomics {
     return earlier;
   }
 
+  /** Stores what an operation fetched in the initiator's word, which may be any memory. */
+  public static void storeFetched(Span word, long earlier) {
+    if (word.size() == Long.BYTES) {
+      word.putLong(0, earlier);
+    } else {
+      word.putInt(0, (int) earlier);
+    }
+  }
+
   private static int intResult(
       AtomicOperation operation, int earlier, long operand, long expected) {
     long lowWord = (int) expected;

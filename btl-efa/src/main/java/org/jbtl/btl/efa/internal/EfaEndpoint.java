@@ -1,6 +1,5 @@
 package org.jbtl.btl.efa.internal;
 
-import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlException.Reason;
@@ -309,12 +308,12 @@ final class EfaEndpoint extends Endpoint {
 
   private boolean sendInPlace(Fragment fragment) {
     Span body = fragment.body();
-    MemorySegment.Scope scope = body.scope();
+
     // The core may have to recall the bodies of its own messages, which a provider does not allow.
     if (body.size() <= module.maxMemcpy
         || !body.isNative()
         || fragment.tag() > MAX_TAG
-        || (scope != null && !scope.isAlive())) {
+        || body.isFreed()) {
       return false;
     }
     long head = Frame.HEADER_BYTES + fragment.data().size();
@@ -340,7 +339,7 @@ final class EfaEndpoint extends Endpoint {
     Request.sealMessage(slot.request, 2, outbox.peer(), slot.context);
     slot.use = Slot.Use.GATHER;
     slot.fragment = fragment;
-    slot.body = scope;
+    slot.body = body.scope();
     counters().increment(IN_PLACE);
     outbox.submit(slot);
     return true;

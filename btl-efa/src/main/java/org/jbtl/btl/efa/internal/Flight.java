@@ -105,13 +105,12 @@ final class Flight {
     Access access = whole.kind() == Transfer.Kind.PUT ? Access.READ : Access.WRITE;
     for (int i = 0; i < whole.localCount(); i++) {
       Span local = whole.local(i);
-      MemorySegment.Scope scope = local.scope();
-      scopes[i] = scope;
+      scopes[i] = local.scope();
       descriptors[i] = 0;
       if (local.size() == 0) {
         continue;
       }
-      if (!domain.reaches(local) || (scope != null && !scope.isAlive())) {
+      if (!domain.reaches(local) || local.isFreed()) {
         return false;
       }
       if (!injected && domain.needsDescriptor(local)) {

@@ -88,7 +88,7 @@ final class PcieEndpoint extends Endpoint {
       }
     }
     for (int i = 0; i < transfer.localCount(); i++) {
-      if (isFreed(transfer.local(i))) {
+      if (transfer.local(i).isFreed()) {
         transfer.complete(error(Reason.ACCESS, "the local memory has been freed", null));
         return true;
       }
@@ -153,7 +153,7 @@ final class PcieEndpoint extends Endpoint {
   boolean grant(int index, Registration registration) {
     Span memory = registration.memory();
     if (module.mayWrite()
-        && !isFreed(memory)
+        && !memory.isFreed()
         && link.pin(index, memory, registration.access(), pinned)) {
       granted[index] = true;
       pinned.length = memory.size();
@@ -202,9 +202,5 @@ final class PcieEndpoint extends Endpoint {
 
   private void refuse(BtlException corrupt) {
     fail(Reason.PROTOCOL, String.valueOf(corrupt.getMessage()), null);
-  }
-
-  private static boolean isFreed(Span memory) {
-    return memory.scope() != null && !memory.scope().isAlive();
   }
 }

@@ -2,7 +2,6 @@ package org.jbtl.btl.tcp.internal;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
@@ -203,8 +202,7 @@ final class Inbox {
   }
 
   private int readInPlace() throws IOException {
-    MemorySegment.Scope scope = destination.scope();
-    if (scope != null && !scope.isAlive()) {
+    if (destination.isFreed()) {
       throw new IOException("the memory for a message was freed while it was arriving");
     }
     int count =

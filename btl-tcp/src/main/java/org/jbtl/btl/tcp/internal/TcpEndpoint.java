@@ -2,7 +2,6 @@ package org.jbtl.btl.tcp.internal;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -73,7 +72,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   @Override
   protected boolean transmit(Fragment fragment) {
     Span body = fragment.body();
-    if (!body.isNative() || body.size() <= module.copyLimit || isFreed(body)) {
+    if (!body.isNative() || body.size() <= module.copyLimit || body.isFreed()) {
       return super.transmit(fragment);
     }
     Span data = fragment.data();
@@ -158,7 +157,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   /** Writes what the socket takes, and returns whether that was anything. */
   boolean flush() {
     Fragment unfinished = outbox.unfinished();
-    if (unfinished != null && isFreed(unfinished.body())) {
+    if (unfinished != null && unfinished.body().isFreed()) {
       fail(Reason.ACCESS, "a message's memory was freed while it was being sent", null);
     }
     return failure() == null && outbox.flush();
@@ -234,11 +233,6 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
       module.flushSoon(this);
       expect();
     }
-  }
-
-  private static boolean isFreed(Span memory) {
-    MemorySegment.Scope scope = memory.scope();
-    return scope != null && !scope.isAlive();
   }
 
   /** Closing a socket with unread input resets it, and the kernel then drops what is unsent. */

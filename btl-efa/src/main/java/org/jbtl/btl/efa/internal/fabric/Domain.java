@@ -4,9 +4,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
-import org.jbtl.btl.Counter;
 import org.jbtl.btl.Counters;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.internal.CacheCounters;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.MemoryKind;
@@ -187,13 +187,12 @@ public final class Domain {
    */
   public synchronized @Nullable Entry<Region> borrow(
       Span memory, Access access, Counters counters) {
-    MemorySegment.Scope scope = memory.scope();
-    if (scope != null && !scope.isAlive()) {
+    if (memory.isFreed()) {
       return null;
     }
     registrar.counters = counters;
     registrar.deviceAddress = memory.isDevice() ? memory.address() : 0;
-    return cache.acquire(memory.address(), memory.size(), scope, access);
+    return cache.acquire(memory.address(), memory.size(), memory.scope(), access);
   }
 
   /** Undoes {@link #borrow}. */
@@ -229,14 +228,6 @@ public final class Domain {
 
   /** The cache's way to the device. It counts for whichever module is calling. */
   private final class Registrar implements RegistrationCache.Driver<Region> {
-    private static final Counter[] COUNTER_BY_EVENT = {
-      Counter.named("rcache_hits"),
-      Counter.named("rcache_misses"),
-      Counter.named("rcache_evictions"),
-      Counter.named("rcache_invalidations"),
-      Counter.named("rcache_refusals")
-    };
-
     @Nullable Counters counters;
 
     /** An address within the device memory that is being registered, or zero for host memory. */
@@ -256,10 +247,9 @@ public final class Domain {
     }
 
     @Override
-    @SuppressWarnings("EnumOrdinal") // the table is in the events' order
     public void onEvent(RegistrationCache.Event event) {
       if (counters != null) {
-        counters.increment(COUNTER_BY_EVENT[event.ordinal()]);
+        counters.increment(CacheCounters.of(event));
       }
     }
   }

@@ -187,7 +187,7 @@ final class Initiator {
   private boolean invite(Transfer transfer, long length) {
     Span local = pieces.local();
     boolean pooled = home.isMapped(local);
-    if (PeerMemory.isFreed(local)
+    if (local.isFreed()
         || !home.offer(pooled)
         || home.directory().isUnreachable(link.place(), pooled)) {
       return false;

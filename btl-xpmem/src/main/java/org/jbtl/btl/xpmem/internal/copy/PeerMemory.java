@@ -1,7 +1,6 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Counters;
@@ -65,7 +64,7 @@ final class PeerMemory implements AutoCloseable {
 
   /** Copies between a region that this {@link #reaches} and local memory. */
   Outcome copy(boolean toPeer, Span local, long localAt, Region remote, long at, long length) {
-    if (isFreed(local)) {
+    if (local.isFreed()) {
       return Outcome.FREED;
     }
     long address = remote.address + at;
@@ -102,7 +101,7 @@ final class PeerMemory implements AutoCloseable {
     if ((address & (transfer.length() - 1)) != 0) {
       return Outcome.UNREACHABLE; // the target says what is wrong with it
     }
-    if (isFreed(transfer.local(0))) {
+    if (transfer.local(0).isFreed()) {
       return Outcome.FREED;
     }
     long mapped = inPool(remote, address, transfer.length());
@@ -139,11 +138,6 @@ final class PeerMemory implements AutoCloseable {
     cma = null;
   }
 
-  static boolean isFreed(Span memory) {
-    MemorySegment.Scope scope = memory.scope();
-    return scope != null && !scope.isAlive();
-  }
-
   /** Returns where a range of the peer's pool is mapped here, or 0. */
   private long inPool(Region remote, long address, long length) {
     long offset = address - poolBaseThere;
@@ -176,11 +170,7 @@ final class PeerMemory implements AutoCloseable {
     long earlier =
         Atomics.apply(transfer.operation(), word, width, transfer.operand(), transfer.expected());
     try {
-      if (width == Long.BYTES) {
-        transfer.local(0).putLong(0, earlier);
-      } else {
-        transfer.local(0).putInt(0, (int) earlier);
-      }
+      Atomics.storeFetched(transfer.local(0), earlier);
       return Outcome.DONE;
     } catch (IllegalStateException refusedByDevice) {
       return Outcome.FREED;

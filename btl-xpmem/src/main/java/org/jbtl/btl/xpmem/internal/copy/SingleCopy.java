@@ -2,7 +2,6 @@ package org.jbtl.btl.xpmem.internal.copy;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -165,8 +164,7 @@ public final class SingleCopy implements AutoCloseable {
   /** Withdraws memory that was freed while still registered, before it can be reused for long. */
   public void withdrawFreedMemory() {
     for (Registration registration : exposed) {
-      MemorySegment.Scope scope = registration == null ? null : registration.memory().scope();
-      if (registration != null && scope != null && !scope.isAlive()) {
+      if (registration != null && registration.memory().isFreed()) {
         conceal(registration);
       }
     }

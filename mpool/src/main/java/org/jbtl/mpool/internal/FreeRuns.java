@@ -1,11 +1,11 @@
-package org.jbtl.mpool;
+package org.jbtl.mpool.internal;
 
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The free parts of an address range: best fit, and neighbours merge. Not thread-safe. */
-final class FreeRuns {
+public final class FreeRuns {
   private record Run(long address, long length) implements Comparable<Run> {
     @Override
     public int compareTo(Run other) {
@@ -18,12 +18,12 @@ final class FreeRuns {
   private final TreeMap<Long, Run> byAddress = new TreeMap<>();
   private final TreeSet<Run> byLength = new TreeSet<>();
 
-  FreeRuns(long address, long length) {
+  public FreeRuns(long address, long length) {
     insert(address, length);
   }
 
   /** Returns the start of {@code length} bytes that are now taken, or 0 if none are free. */
-  long take(long length) {
+  public long take(long length) {
     Run run = byLength.ceiling(new Run(0, length));
     if (run == null) {
       return 0;
@@ -35,7 +35,7 @@ final class FreeRuns {
     return run.address;
   }
 
-  void add(long address, long length) {
+  public void add(long address, long length) {
     long start = address;
     long end = address + length;
     Map.Entry<Long, Run> before = byAddress.lowerEntry(start);

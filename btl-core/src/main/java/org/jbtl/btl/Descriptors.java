@@ -16,12 +16,10 @@ final class Descriptors {
     maxFragments = new FragmentList("maximum fragment", limits.maxSend(), common, values);
     transfers =
         new FreeList<>("transfer", Transfer.class, common, values) {
-          private int nextId;
-
           @Override
           void grow(int count) {
             for (int i = 0; i < count; i++) {
-              add(new Transfer(this, nextId++));
+              add(new Transfer(this));
             }
           }
         };

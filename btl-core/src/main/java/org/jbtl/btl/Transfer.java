@@ -39,7 +39,6 @@ public final class Transfer extends Descriptor {
     }
   }
 
-  private final int id;
   private final Span[] locals = new Span[MAX_RANGES];
   private final RemoteKey[] keys = new RemoteKey[MAX_RANGES];
   private final long[] offsets = new long[MAX_RANGES];
@@ -60,9 +59,8 @@ public final class Transfer extends Descriptor {
   /** Marks a flush that has only the operations before it to wait for. */
   boolean awaitsOlder;
 
-  Transfer(FreeList<Transfer> home, int id) {
+  Transfer(FreeList<Transfer> home) {
     super(home);
-    this.id = id;
     for (int i = 0; i < MAX_RANGES; i++) {
       locals[i] = new Span();
       keys[i] = new RemoteKey();
@@ -136,11 +134,6 @@ public final class Transfer extends Descriptor {
   public void free() {
     require(State.HELD, "free");
     home.recycle(this);
-  }
-
-  /** For transports: returns a small number that no other transfer of the module has. */
-  public int id() {
-    return id;
   }
 
   /** Returns the peer's endpoint. */

@@ -13,14 +13,13 @@ record Order(
     long seed,
     int stopSeconds,
     boolean tiny,
-    boolean checksKeysNatively,
     List<String> expectedCounters,
     List<String> forbiddenCounters,
     String allocatingCounter,
     int bytesPerCount,
     String cutScript,
     Map<String, String> parameters) {
-  private static final int FIXED_WORDS = 12;
+  private static final int FIXED_WORDS = 11;
 
   static Order of(Subject subject, Case what, int rank, boolean tiny) {
     return new Order(
@@ -30,7 +29,6 @@ record Order(
         Long.getLong("jbtl.testkit.seed", 1),
         Integer.getInteger("jbtl.testkit.stopSeconds", 2),
         tiny,
-        subject.checksKeysNatively,
         subject.expectedCounters,
         subject.forbiddenCounters,
         subject.allocatingCounter,
@@ -52,19 +50,17 @@ record Order(
         Long.parseLong(words.get(3)),
         Integer.parseInt(words.get(4)),
         Boolean.parseBoolean(words.get(5)),
-        Boolean.parseBoolean(words.get(6)),
+        names(words.get(6)),
         names(words.get(7)),
-        names(words.get(8)),
-        words.get(9),
-        Integer.parseInt(words.get(10)),
-        words.get(11),
+        words.get(8),
+        Integer.parseInt(words.get(9)),
+        words.get(10),
         parameters);
   }
 
   Line toLine() {
     List<String> words = new ArrayList<>();
-    for (Object field :
-        List.of(caseName, rank, size, seed, stopSeconds, tiny, checksKeysNatively)) {
+    for (Object field : List.of(caseName, rank, size, seed, stopSeconds, tiny)) {
       words.add(field.toString());
     }
     words.add(String.join(",", expectedCounters));

@@ -3,7 +3,6 @@ package org.jbtl.btl.testkit;
 import static org.jbtl.btl.AtomicOperation.FETCH_ADD;
 import static org.jbtl.btl.testkit.Case.Needs.ANY_JOB;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -52,21 +51,19 @@ final class RmaRefusalCases {
       attempts.all("with an empty key", new RemoteKey(), 0);
       attempts.write("to read-only memory", readable.key(), 0);
       attempts.read("of write-only memory", writable.key(), 0);
-      if (route == Route.MESSAGES || rank.order.checksKeysNatively()) {
-        RemoteKey longer = forge(open, key -> key.putLong(Route.LENGTH, Long.MAX_VALUE));
-        attempts.all("with a revoked key", revoked.key(), 0);
-        attempts.all("with a wrong secret", forge(open, key -> key.putLong(Route.SECRET, 77)), 0);
-        attempts.all("with a wrong slot", forge(open, key -> key.putInt(Route.SLOT, 1 << 30)), 0);
-        attempts.all("with a stretched key", longer, (size - length + 8) & -8);
-        attempts.write("with added rights", forge(readable, key -> key.putInt(Route.RIGHTS, 3)), 0);
-        remote
-            .transfer()
-            .addLocal(attempts.local)
-            .addRemote(open.key(), 0, length / 2)
-            .addRemote(revoked.key(), 0, length - length / 2)
-            .put(remote.outcomes.next());
-        remote.outcomes.awaitRefusal("a put with one good range and one bad");
-      }
+      RemoteKey longer = forge(open, key -> key.putLong(Route.LENGTH, Long.MAX_VALUE));
+      attempts.all("with a revoked key", revoked.key(), 0);
+      attempts.all("with a wrong secret", forge(open, key -> key.putLong(Route.SECRET, 77)), 0);
+      attempts.all("with a wrong slot", forge(open, key -> key.putInt(Route.SLOT, 1 << 30)), 0);
+      attempts.all("with a stretched key", longer, (size - length + 8) & -8);
+      attempts.write("with added rights", forge(readable, key -> key.putInt(Route.RIGHTS, 3)), 0);
+      remote
+          .transfer()
+          .addLocal(attempts.local)
+          .addRemote(open.key(), 0, length / 2)
+          .addRemote(revoked.key(), 0, length - length / 2)
+          .put(remote.outcomes.next());
+      remote.outcomes.awaitRefusal("a put with one good range and one bad");
       Bytes.assertHolds(new byte[length], attempts.local, "the memory of refused gets");
     }
     Span word = rank.allocate(Memory.MODULE, Long.BYTES);
@@ -157,9 +154,7 @@ final class RmaRefusalCases {
     for (byte value : Bytes.of(target)) {
       leaked += value == SCRIBBLE ? 1 : 0;
     }
-    assertTrue(
-        leaked == 0 || !rank.order.checksKeysNatively(),
-        leaked + " bytes were read after the key had been revoked");
+    assertEquals(0, leaked, "bytes read after the key had been revoked");
     rank.barrier();
     Traffic.assertWorks(rank);
   }

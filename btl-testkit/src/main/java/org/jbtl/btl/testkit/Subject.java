@@ -26,7 +26,6 @@ public final class Subject {
   boolean inThreads = true;
   boolean inProcesses = true;
   boolean withFailures = true;
-  boolean checksKeysNatively = true;
   int mostRanks = 3;
   String allocatingCounter = "";
   int bytesPerCount;
@@ -125,15 +124,6 @@ public final class Subject {
   /** Declares that the transport reaches only the rank itself. */
   public Subject loopback() {
     mostRanks = 1;
-    return this;
-  }
-
-  /**
-   * Declares that the device cannot tell a revoked or altered key from a good one. Such keys are
-   * then tried only in messages.
-   */
-  public Subject withoutNativeKeyChecks() {
-    checksKeysNatively = false;
     return this;
   }
 

@@ -13,7 +13,6 @@ import com.sun.jna.NativeLibrary;
  */
 public final class Libc {
   public static final int EPERM = 1;
-  public static final int ENOENT = 2;
   public static final int ESRCH = 3;
   public static final int EINTR = 4;
   public static final int EAGAIN = 11;
@@ -40,7 +39,6 @@ public final class Libc {
   public static final long MAP_FAILED = -1;
 
   public static final int MADV_REMOVE = 9;
-  public static final int MADV_HUGEPAGE = 14;
   public static final int MADV_DONTDUMP = 16;
   public static final int MFD_CLOEXEC = 1;
   public static final int SEEK_END = 2;
@@ -100,8 +98,6 @@ public final class Libc {
   public static native void free(long address);
 
   public static native int setenv(String name, String value, int overwrite);
-
-  public static native int unsetenv(String name);
 
   public static native int sigaction(int signal, long action, long oldAction);
 

@@ -176,7 +176,7 @@ public abstract class BtlModule implements AutoCloseable {
       fragment.body().wrap(data.memory(), data.position(), length);
       data.seek(data.position() + length);
     } else {
-      data.pack(fragment.data(), reserve, length);
+      fragment.packOrFree(data, reserve);
     }
     return fragment;
   }

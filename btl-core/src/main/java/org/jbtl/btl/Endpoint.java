@@ -589,16 +589,27 @@ public abstract class Endpoint {
     if (transfer == null) {
       return null;
     }
-    long length = Math.min(maxLength, data.remaining());
+    boolean staged = false;
+    try {
+      staged = stage(transfer, data, Math.min(maxLength, data.remaining()), destination);
+    } finally {
+      if (!staged) {
+        transfer.free();
+      }
+    }
+    return staged ? transfer : null;
+  }
+
+  /** Gives a transfer its local side, or returns false if there is no fragment to pack it in. */
+  private boolean stage(Transfer transfer, Convertor data, long length, boolean destination) {
     if (data.isContiguous()) {
       transfer.addLocal(data.memory(), data.position(), length);
       data.seek(data.position() + length);
-      return transfer;
+      return true;
     }
     Fragment packed = module.allocate((int) Math.min(length, maxSend));
     if (packed == null) {
-      transfer.free();
-      return null;
+      return false;
     }
     transfer.stage(packed, destination ? data : null);
     if (destination) {
@@ -606,6 +617,6 @@ public abstract class Endpoint {
     } else {
       data.pack(packed.data(), 0, packed.length());
     }
-    return transfer;
+    return true;
   }
 }

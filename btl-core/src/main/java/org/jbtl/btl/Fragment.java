@@ -56,6 +56,16 @@ public final class Fragment extends Descriptor {
     finish(failure);
   }
 
+  /** Fills the data from {@code offset} on. A failure frees it, as no caller has it yet. */
+  void packOrFree(Convertor source, int offset) {
+    try {
+      source.pack(data, offset, data.size() - offset);
+    } catch (RuntimeException e) {
+      free();
+      throw e;
+    }
+  }
+
   Fragment resize(int length) {
     data.wrap(storage, 0, length);
     return this;

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jbtl.btl.WireModule.direct;
 
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.btl.BtlException.Reason;
+import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.junit.jupiter.api.Test;
@@ -77,6 +79,40 @@ class ModuleTest {
         .isThrownBy(() -> transfer(readOnly, key, 8).get(Completion.NONE));
     assertThatIllegalArgumentException().isThrownBy(() -> module.register(readOnly, Access.WRITE));
     module.closeBoth();
+  }
+
+  @Test
+  void aPreparationThatFailsLeaksNothing() {
+    Convertor strided = new Convertor();
+    try (Arena arena = Arena.ofConfined()) {
+      strided.prepare(arena.allocate(64), 0, Layout.strided(4, 8, 16), 1, 0);
+    }
+    assertThatIllegalStateException().isThrownBy(() -> module.prepareSource(strided, 4, 32));
+    assertThatIllegalStateException().isThrownBy(() -> module.link.prepareSource(strided, 32));
+    module.closeBoth();
+  }
+
+  @Test
+  void aTransferWithinTheRankCompletesIfItsMemoryIsFreed() {
+    Span freed;
+    try (Arena arena = Arena.ofConfined()) {
+      freed = Span.of(arena.allocate(8));
+    }
+    try (Btl btl = Btl.open(Ranks.alone(), Parameters.defaults())) {
+      Endpoint self = btl.endpoint(0);
+      RemoteKey good = self.module().register(direct(8), Access.READ_WRITE).key();
+      RemoteKey stale = self.module().register(freed, Access.READ_WRITE).key();
+      Result put = new Result();
+      Result get = new Result();
+      Result flush = new Result();
+      self.put(freed, good, 0, put);
+      self.get(direct(8), stale, 0, get);
+      self.flush(flush);
+      btl.progress();
+      put.assertFailed(Reason.ACCESS, "freed");
+      get.assertFailed(Reason.ACCESS, "freed");
+      flush.assertSucceeded();
+    }
   }
 
   @Test

@@ -129,6 +129,22 @@ final class SelfModule extends BtlModule {
           return true;
         }
       }
+      try {
+        copy(transfer);
+      } catch (IllegalStateException e) { // freed memory, or a device that refused
+        transfer.complete(error(BtlException.Reason.ACCESS, "cannot copy: " + e.getMessage(), e));
+        return true;
+      }
+      transfer.complete(null);
+      return true;
+    }
+
+    @Override
+    protected void disconnect() {
+      loop = null;
+    }
+
+    private void copy(Transfer transfer) {
       for (pieces.start(transfer); pieces.next(Long.MAX_VALUE); ) {
         Span remote = Objects.requireNonNull(target(transfer, pieces.remoteIndex())).memory();
         if (transfer.kind() == Transfer.Kind.PUT) {
@@ -139,13 +155,6 @@ final class SelfModule extends BtlModule {
               remote, pieces.remoteOffset(), pieces.local(), pieces.localOffset(), pieces.length());
         }
       }
-      transfer.complete(null);
-      return true;
-    }
-
-    @Override
-    protected void disconnect() {
-      loop = null;
     }
 
     private @Nullable Registration target(Transfer transfer, int index) {

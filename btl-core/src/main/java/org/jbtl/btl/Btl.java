@@ -103,7 +103,7 @@ public final class Btl implements AutoCloseable {
     return job;
   }
 
-  /** Returns the connection to the launcher. */
+  /** Returns the connection to the launcher, which {@link #close} closes. */
   public Bootstrap bootstrap() {
     return bootstrap;
   }

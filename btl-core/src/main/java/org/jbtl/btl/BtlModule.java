@@ -189,7 +189,10 @@ public abstract class BtlModule implements AutoCloseable {
     return arena.allocate(size, Long.BYTES);
   }
 
-  /** Opens any kind of memory to peers' puts, gets and atomics, until the result is closed. */
+  /**
+   * Opens any kind of memory to peers' puts, gets and atomics, until the result is closed. The span
+   * is copied, and may be reused at once.
+   */
   public final Registration register(Span memory, Access access) {
     return register(memory, access, new Registration());
   }

@@ -82,7 +82,8 @@ public abstract class Endpoint {
 
   /**
    * Reserves room for a message in the transport's own memory. Fill the span, without reading it,
-   * and call {@link #commit()} or {@link #abandon()} before anything else on this module.
+   * and call {@link #commit()} or {@link #abandon()} before anything else on this module. The span
+   * belongs to the transport: do not point it elsewhere, or keep it.
    *
    * @param length from 0 to {@link Limits#maxSend()}
    * @return native memory of {@code length} bytes, or null under back-pressure
@@ -175,13 +176,23 @@ public abstract class Endpoint {
     return peekedTag;
   }
 
-  /** Returns the bytes that {@link #peek} saw, valid until {@link #take} or {@code progress}. */
+  /**
+   * Returns the bytes that {@link #peek} saw, in native memory, valid until {@link #take} or {@code
+   * progress}. The span belongs to this endpoint.
+   *
+   * @throws IllegalStateException if it saw nothing, or a tag above {@link #MAX_TAG}, or that
+   *     message has gone
+   */
   public final Span peeked() {
     checkPeeked();
     return peeked;
   }
 
-  /** Removes the message that {@link #peek} saw, so that no handler gets it. */
+  /**
+   * Removes the message that {@link #peek} saw, so that no handler gets it.
+   *
+   * @throws IllegalStateException as {@link #peeked} does
+   */
   public final void take() {
     checkPeeked();
     countReceived(peeked.size());
@@ -288,6 +299,7 @@ public abstract class Endpoint {
   /**
    * For {@link Capability#PEEK}: points {@code message} at the peer's next message and returns its
    * tag, leaving it in the queue; or returns {@link #NOTHING}, also where {@code poll} has to act.
+   * It is called outside {@code poll}, and may be called again for the same message.
    */
   protected int tryPeek(Span message) {
     return NOTHING;
@@ -326,7 +338,9 @@ public abstract class Endpoint {
   /**
    * Takes a transfer and returns true, calling {@link Transfer#complete} now or later; or returns
    * false to have the core carry it in messages. It is asked only for transfers that are not empty,
-   * whose keys are all exposed and, by their own account, allow them.
+   * whose keys are all exposed and, by their own account, allow them. The local memory may have
+   * been {@linkplain Span#isFreed freed}: complete the transfer with {@code ACCESS} then, and do
+   * not throw.
    */
   protected boolean startNative(Transfer transfer) {
     return false;

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One message on its way out: {@link #data()} in the module's memory, followed by an optional
  * {@link #body()} that stays in the caller's. The caller owns it from allocation until it is sent
- * or freed; a sent fragment returns to its free list when it completes.
+ * or freed; a sent fragment returns to its free list when it completes. Only the thread that drives
+ * the module may use it.
  */
 public final class Fragment extends Descriptor {
   private final Span storage;

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A handler for messages made of a fixed-length header and a body whose destination follows from
  * the header. A transport that reads from a stream can then put the body in place without a copy.
- * Other transports, and the same one for other messages, simply call {@link #onMessage}.
+ * Other transports, and the same one for other messages, simply call {@link #onMessage}. All
+ * methods run inside {@code progress}, and a header is valid only during the call.
  */
 public interface PlacingHandler extends MessageHandler {
   /** Returns the length of the header: a constant, at most 128. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The caller owns it until it is started or freed. Spans and keys are copied as they are added;
  * the local memory stays in use until the completion runs. Transfers are not ordered against each
- * other or against messages.
+ * other or against messages. Only the thread that drives the module may use one.
  */
 public final class Transfer extends Descriptor {
   /** The most ranges on each side. */

@@ -4,7 +4,8 @@ import java.util.List;
 
 /**
  * Copies between one buffer and a list of spans that is read as a single stream. Each span may be
- * of any {@link MemoryKind}. The copies allocate nothing.
+ * of any {@link MemoryKind}. The copies allocate nothing and keep nothing, and any thread may make
+ * them.
  */
 public final class IoVectors {
   /** A copy failed part of the way. The cause says why. */

@@ -1,8 +1,7 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
 /**
- * The message that invites a peer to copy part of a transfer. With the ring's header it fills less
- * than one cache line.
+ * The message that invites a peer to copy part of a transfer.
  *
  * <pre>
  *  0 ticket   8 key secret   16 offset in the key's memory   24 length

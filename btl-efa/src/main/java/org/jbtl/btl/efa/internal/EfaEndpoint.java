@@ -308,7 +308,6 @@ final class EfaEndpoint extends Endpoint {
 
   private boolean sendInPlace(Fragment fragment) {
     Span body = fragment.body();
-
     // The core may have to recall the bodies of its own messages, which a provider does not allow.
     if (body.size() <= module.maxMemcpy
         || !body.isNative()

@@ -42,7 +42,6 @@ final class WindowHeap {
   }
 
   synchronized void close() {
-
     closed = true;
     leave();
   }

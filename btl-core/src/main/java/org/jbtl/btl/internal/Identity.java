@@ -1,12 +1,8 @@
 package org.jbtl.btl.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +47,7 @@ public final class Identity {
     boot = in.readUTF();
     processSpace = in.readUTF();
     pid = in.readLong();
-    processors = parseList(in.readUTF());
+    processors = BitSet.valueOf(Cards.readBytes(in));
     secret = in.readNBytes(SECRET_BYTES);
     jobId = in.readLong();
   }
@@ -82,7 +78,7 @@ public final class Identity {
 
   /** Returns this host's name, without asking a name server. */
   public static String hostName() {
-    return readOr("/proc/sys/kernel/hostname", "localhost");
+    return ProcessStatus.readOr("/proc/sys/kernel/hostname", "localhost");
   }
 
   public Peer seenFrom(Identity observer, int rank) {
@@ -113,13 +109,13 @@ public final class Identity {
   }
 
   private static void describeThisProcess(DataOutputStream out) throws IOException {
-    String status = readOr("/proc/self/status", "");
+    ProcessStatus status = ProcessStatus.ofThisProcess();
     out.writeInt(PROTOCOL_VERSION);
     out.writeUTF(hostName());
-    out.writeUTF(readOr("/proc/sys/kernel/random/boot_id", ""));
-    out.writeUTF(namespace("pid") + namespace("user") + field(status, "Uid", ""));
-    out.writeLong(Long.parseLong(field(status, "Tgid", "0")));
-    out.writeUTF(field(status, "Cpus_allowed_list", "0"));
+    out.writeUTF(ProcessStatus.readOr("/proc/sys/kernel/random/boot_id", ""));
+    out.writeUTF(namespace("pid") + namespace("user") + status.field("Uid", ""));
+    out.writeLong(Long.parseLong(status.field("Tgid", "0")));
+    Cards.writeBytes(out, status.processors().toByteArray());
     out.write(Entropy.bytes(SECRET_BYTES + Long.BYTES));
   }
 
@@ -128,32 +124,6 @@ public final class Identity {
       return Files.readSymbolicLink(Path.of("/proc/self/ns", kind)).toString();
     } catch (IOException e) {
       return ""; // a kernel without such namespaces
-    }
-  }
-
-  private static String field(String status, String name, String otherwise) {
-    int at = status.indexOf("\n" + name + ":");
-    return at < 0
-        ? otherwise
-        : status.substring(at + name.length() + 2, status.indexOf('\n', at + 1)).strip();
-  }
-
-  private static BitSet parseList(String ranges) {
-    BitSet set = new BitSet();
-    for (String range : ranges.split(",", -1)) {
-      int dash = range.indexOf('-');
-      int last = Integer.parseInt(range.substring(dash + 1));
-      set.set(dash < 0 ? last : Integer.parseInt(range.substring(0, dash)), last + 1);
-    }
-    return set;
-  }
-
-  private static String readOr(String file, String otherwise) {
-    try (InputStream in = new FileInputStream(file)) {
-      // Some files under /proc/sys give their text only to a first read that has room for it all.
-      return new String(in.readNBytes(8192), UTF_8).strip();
-    } catch (IOException e) {
-      return otherwise;
     }
   }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.internal.ProcessStatus;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
 
@@ -91,18 +92,8 @@ final class AxonPairing {
   }
 
   /** Returns the cores that this process may run on. */
-  static BitSet affinity() throws UnavailableException {
-    BitSet cores = new BitSet();
-    for (String line : lines("/proc/self/status")) {
-      if (line.startsWith("Cpus_allowed:")) {
-        String digits = line.substring(line.indexOf(':') + 1).strip().replace(",", "");
-        for (int core = 0; core < 4 * digits.length(); core++) {
-          int digit = Character.digit(digits.charAt(digits.length() - 1 - core / 4), 16);
-          cores.set(core, ((digit >> (core % 4)) & 1) != 0);
-        }
-      }
-    }
-    return cores;
+  static BitSet affinity() {
+    return ProcessStatus.ofThisProcess().processors();
   }
 
   private static List<String> devices(List<Line> local, String host, BitSet cores)

@@ -130,11 +130,7 @@ final class AxonModel {
   private String plug(int host, int towards, Path cable, List<String> local) throws IOException {
     Path device = device(host, towards);
     Files.writeString(device, "axon-model " + (host < towards ? 0 : 1) + " " + cable + "\n");
-    try {
-      local.add("host" + host + ":" + AxonPairing.affinity().nextSetBit(0) + " " + device);
-    } catch (UnavailableException e) {
-      throw new IOException(e);
-    }
+    local.add("host" + host + ":" + AxonPairing.affinity().nextSetBit(0) + " " + device);
     return "host" + host + ":" + device;
   }
 }

@@ -1,7 +1,5 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -12,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jbtl.btl.Peer;
+import org.jbtl.btl.internal.ProcessStatus;
 import org.jbtl.mpool.internal.Libc;
 import org.jbtl.mpool.internal.Raw;
 
@@ -92,14 +91,9 @@ final class Cma {
   }
 
   /** Returns whether this process has CAP_SYS_PTRACE, which Yama's scope 2 demands. */
-  static boolean hasPtraceCapability() throws IOException {
-    for (String line : Files.readAllLines(Path.of("/proc/self/status"), ISO_8859_1)) {
-      if (line.startsWith("CapEff:")) {
-        long effective = Long.parseUnsignedLong(line.substring("CapEff:".length()).strip(), 16);
-        return (effective & 1L << CAP_SYS_PTRACE) != 0;
-      }
-    }
-    return false;
+  static boolean hasPtraceCapability() {
+    long effective = Long.parseUnsignedLong(ProcessStatus.ofThisProcess().field("CapEff", "0"), 16);
+    return (effective & 1L << CAP_SYS_PTRACE) != 0;
   }
 
   static String explain(int errno) {

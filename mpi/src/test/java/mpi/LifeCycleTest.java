@@ -61,6 +61,37 @@ class LifeCycleTest {
   }
 
   @Test
+  void abortEndsTheJobWithItsCode() {
+    assertThatThrownBy(() -> MpiJob.run(1, () -> MPI.COMM_SELF.abort(42)))
+        .isInstanceOfSatisfying(
+            InProcessJob.Aborted.class, e -> assertThat(e.status()).isEqualTo(42));
+  }
+
+  @Test
+  void theTransportsCanBeReadWhileMpiRuns() {
+    assertThatThrownBy(MPI::btl).hasMessage("MPI is not initialized");
+    MpiJob.run(2, () -> assertThat(MPI.btl().rank()).isEqualTo(MPI.COMM_WORLD.getRank()));
+  }
+
+  @Test
+  void anExceptionKeepsItsCauseAndCode() {
+    Exception cause = new IllegalStateException("why");
+    assertThat(new MPIException(cause)).hasCause(cause).returns(0, MPIException::getErrorCode);
+    MpiJob.run(
+        1,
+        () ->
+            assertThatThrownBy(() -> MPI.COMM_SELF.probe(0, -7))
+                .isInstanceOfSatisfying(
+                    MPIException.class, e -> assertThat(e.getErrorCode()).isEqualTo(MPI.ERR_TAG)));
+  }
+
+  @Test
+  void makingAnInstanceOfMpiStartsNothing() throws MPIException {
+    assertThat(new MPI()).isNotNull();
+    assertThat(MPI.isInitialized()).isFalse();
+  }
+
+  @Test
   void aMisspeltParameterStopsInit() {
     MpiJob.runBare(
         1,

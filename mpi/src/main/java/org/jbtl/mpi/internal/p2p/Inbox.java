@@ -232,7 +232,7 @@ final class Inbox {
       switch (message.getInt(Wire.SIGNAL_KIND)) {
         case Wire.TAKEN -> waitingSend(link, (int) value).taken();
         case Wire.CANCELLED -> waitingSend(link, (int) value).withdrawn();
-        case Wire.CREDIT -> link.refund(value);
+        case Wire.CREDIT -> link.refund(value, message.getInt(Wire.SIGNAL_FLAGS));
         case Wire.CANCEL -> withdraw(link, (int) value);
         case Wire.PUT_DONE -> {
           Receive receive = messenger.receives.get((int) value);

@@ -27,6 +27,7 @@ final class Link {
 
   private static final int CREDIT_BATCHES_PER_WINDOW = 4;
   private static final int PIECE_ALIGNMENT = 64;
+  private static final int KIB = 1024;
 
   final Endpoint endpoint;
   final int wholeLimit;
@@ -36,6 +37,7 @@ final class Link {
   final boolean sendsInPlace;
   final boolean canPeek;
   private final long largestCreditBatch;
+  private final int windowKib;
   private final Messenger messenger;
 
   /**
@@ -54,6 +56,7 @@ final class Link {
 
   private long burst = -1;
   private long credit;
+  private int peerWindowKib;
   private long creditOwed;
   private long creditBatch = FIRST_CREDIT_BATCH;
   private boolean backlogged;
@@ -78,6 +81,8 @@ final class Link {
     this.canPeek = endpoint.module().has(Capability.PEEK);
     this.largestCreditBatch = window / CREDIT_BATCHES_PER_WINDOW;
     this.credit = window;
+    this.windowKib = (int) (window / KIB);
+    this.peerWindowKib = windowKib;
   }
 
   /**
@@ -229,8 +234,10 @@ final class Link {
     credit -= length + ENVELOPE_COST;
   }
 
-  void refund(long bytes) {
-    credit += bytes;
+  /** The peer's batches suit its own window, so that replaces the one assumed so far. */
+  void refund(long bytes, int statedWindowKib) {
+    credit += bytes + ((long) statedWindowKib - peerWindowKib) * KIB;
+    peerWindowKib = statedWindowKib;
   }
 
   /** Notes that an eager message no longer takes memory here. */
@@ -248,7 +255,7 @@ final class Link {
   }
 
   private void returnCredit() {
-    if (signal(Wire.CREDIT, 0, creditOwed)) {
+    if (signal(Wire.CREDIT, windowKib, creditOwed)) {
       creditOwed = 0;
       creditBatch = Math.min(2 * creditBatch, largestCreditBatch);
     } else {

@@ -73,7 +73,10 @@ final class Wire {
   /** Signal: the put for this receive is complete. */
   static final int PUT_DONE = 1;
 
-  /** Signal: this many more bytes of eager messages have been received. */
+  /**
+   * Signal: this many more bytes of eager messages have been received. The flags hold the
+   * receiver's window, in KiB.
+   */
   static final int CREDIT = 2;
 
   /** Signal: withdraw this send if it is still unmatched. */

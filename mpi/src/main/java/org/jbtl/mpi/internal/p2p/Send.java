@@ -1,5 +1,6 @@
 package org.jbtl.mpi.internal.p2p;
 
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlModule;
@@ -141,6 +142,10 @@ public final class Send extends Operation implements Outgoing, Completion {
       stage = Stage.TO_REPORT_PUT;
       link().submit(this);
     } else {
+      if (failure != null) {
+        // The receiver would wait for this piece for ever.
+        link().endpoint.fail(failure.reason(), "a piece of a message could not be sent", failure);
+      }
       concludeIfSent();
     }
   }
@@ -300,7 +305,14 @@ public final class Send extends Operation implements Outgoing, Completion {
     return via.sendsInPlace
         && length > via.wholeLimit
         && data.isContiguous()
-        && data.memory().isNative();
+        && data.memory().isNative()
+        && !isFreed();
+  }
+
+  /** Only a copy can tell the receiver that the data is damaged. */
+  private boolean isFreed() {
+    MemorySegment.Scope scope = data.memory().scope();
+    return scope != null && !scope.isAlive();
   }
 
   private boolean sendCopy(Link via, int piece) {

@@ -27,6 +27,8 @@ public final class TypeMap {
   private final @Nullable Element element;
   private final long size;
   private final long extent;
+
+  /** Whether any count of this type is one run from offset 0. */
   private final boolean dense;
 
   TypeMap(Layout layout, Bounds bounds, Signature signature, @Nullable Element element) {
@@ -72,11 +74,6 @@ public final class TypeMap {
     return signature;
   }
 
-  /** Returns whether any count of this type is one run from offset 0. */
-  public boolean isDense() {
-    return dense;
-  }
-
   /** Returns the length of {@code count} items if they are one short run from offset 0, else -1. */
   public long shortRun(long count) {
     return dense && (count | size) >>> SHORT_BITS == 0 ? count * size : -1;
@@ -95,11 +92,6 @@ public final class TypeMap {
   /** Returns the one predefined type that all the data has, or null if there is none. */
   public @Nullable Element element() {
     return element;
-  }
-
-  /** Returns the map of {@link #element()}, which is the same object for the same element. */
-  public @Nullable TypeMap uniformElement() {
-    return element == null ? null : of(element);
   }
 
   /**

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's point-to-point state, which all its {@link Channel}s share. */
 public final class Messenger implements ErrorHandler {
-  /** The lowest transport tag that point-to-point leaves to other protocols. */
-  public static final int FIRST_FREE_TAG = 8;
-
   private static final int MOST_SPARES = 16 * 1024;
   private static final int POLLS_PER_CLOCK_READ = 512;
   private static final long WATCH_NANOS = 1_000_000_000;

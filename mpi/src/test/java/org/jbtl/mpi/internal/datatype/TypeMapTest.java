@@ -109,7 +109,7 @@ class TypeMapTest {
     int[] evens = new int[depth + 1];
     Arrays.setAll(evens, i -> 2 * i);
     assertThat(packed).isEqualTo(evens);
-    assertThat(type.uniformElement()).isSameAs(INT);
+    assertThat(type.element()).isEqualTo(Element.INT);
   }
 
   @Test
@@ -127,10 +127,10 @@ class TypeMapTest {
     TypeMap pair = TypeMap.of(Element.INT2);
     TypeMap[] mixed = {INT, pair};
     int[] places = {0, 8};
-    assertThat(TypeMaps.struct(new int[] {1, 1}, places, mixed).uniformElement()).isNull();
-    assertThat(TypeMaps.struct(new int[] {0, 2}, places, mixed).uniformElement()).isSameAs(pair);
-    assertThat(pair.isDense()).isTrue();
-    assertThat(TypeMap.of(Element.DOUBLE_INT).isDense()).isFalse();
+    assertThat(TypeMaps.struct(new int[] {1, 1}, places, mixed).element()).isNull();
+    assertThat(TypeMaps.struct(new int[] {0, 2}, places, mixed).element()).isEqualTo(Element.INT2);
+    assertThat(pair.shortRun(2)).isEqualTo(16);
+    assertThat(TypeMap.of(Element.DOUBLE_INT).shortRun(2)).isNegative();
   }
 
   @Test

@@ -16,5 +16,5 @@ module org.jbtl.launch {
   provides org.jbtl.mca.ParameterGroup with
       org.jbtl.launch.internal.LaunchParameters;
   provides org.jbtl.bootstrap.BootstrapProvider with
-      org.jbtl.launch.Bootstraps;
+      org.jbtl.launch.internal.DetectingProvider;
 }

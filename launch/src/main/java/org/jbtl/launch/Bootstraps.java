@@ -1,13 +1,11 @@
 package org.jbtl.launch;
 
 import org.jbtl.bootstrap.Bootstrap;
-import org.jbtl.bootstrap.BootstrapProvider;
 import org.jbtl.launch.internal.ProcessBootstrap;
 
 /** Finds the launcher that started this process. */
-public final class Bootstraps implements BootstrapProvider {
-  /** For {@link java.util.ServiceLoader}; programs call {@link #detect}. */
-  public Bootstraps() {}
+public final class Bootstraps {
+  private Bootstraps() {}
 
   /**
    * Connects to the first of these that is present: the {@link InProcessJob} that runs this thread,
@@ -20,10 +18,5 @@ public final class Bootstraps implements BootstrapProvider {
   public static Bootstrap detect() {
     Bootstrap ofThread = InProcessJob.current();
     return ofThread != null ? ofThread : ProcessBootstrap.open();
-  }
-
-  @Override
-  public Bootstrap connect() {
-    return detect();
   }
 }

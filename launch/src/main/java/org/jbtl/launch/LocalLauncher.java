@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the ranks of a job as processes on this host. One thread configures it.
+ * Starts up to 1024 ranks of a job as processes on this host. One thread configures it.
  *
  * {@snippet :
  * try (LocalJob job = LocalLauncher.java(2, List.of("-Xmx1g"), classPath, "Main").start()) {
@@ -21,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class LocalLauncher {
-  /** The most ranks that one launcher starts. */
-  public static final int MAX_RANKS = 1024;
+  private static final int MAX_RANKS = 1024;
 
   final int size;
   final List<String> command;

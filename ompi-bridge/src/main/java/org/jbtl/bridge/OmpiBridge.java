@@ -51,13 +51,7 @@ public final class OmpiBridge {
     }
   }
 
-  /**
-   * Returns a bootstrap that gathers over {@code comm}, for callers that choose components or open
-   * modules by hand. Closing it leaves MPI and the communicator as they are.
-   *
-   * @throws IllegalArgumentException if {@code comm} is null or an intercommunicator
-   */
-  public static Bootstrap bootstrap(Comm comm) throws MPIException {
+  private static Bootstrap bootstrap(Comm comm) throws MPIException {
     if (comm.isNull()) {
       throw new IllegalArgumentException("the communicator is COMM_NULL, or has been freed");
     }

@@ -24,7 +24,7 @@ final class BridgeRank {
     Intracomm world = MPI.COMM_WORLD;
     if (args.length > 0) {
       if (world.getRank() == 1) {
-        OmpiBridge.bootstrap(world).abort(Integer.parseInt(args[0]), "as the test asked");
+        new CommBootstrap(world).abort(Integer.parseInt(args[0]), "as the test asked");
       }
       world.barrier();
     }
@@ -49,7 +49,7 @@ final class BridgeRank {
   }
 
   private static void gather(Intracomm world) throws MPIException {
-    try (Bootstrap bootstrap = OmpiBridge.bootstrap(world)) {
+    try (Bootstrap bootstrap = new CommBootstrap(world)) {
       byte[] mine = new byte[bootstrap.rank()];
       Arrays.fill(mine, (byte) bootstrap.rank());
       say("gathers " + Arrays.deepToString(bootstrap.allGather(mine).toArray()));

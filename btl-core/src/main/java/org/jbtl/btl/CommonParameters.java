@@ -55,7 +55,8 @@ public final class CommonParameters {
             defaults.rendezvous(),
             0,
             MAX_MESSAGE,
-            "Data that goes ahead with the announcement of a longer message.");
+            "Data that a layer above may send with the announcement of a longer message. Package"
+                + " mpi sends none.");
     maxSend =
         Parameter.size(
             prefix + "max_send_size",

@@ -1,6 +1,5 @@
 package org.jbtl.mpi.internal.datatype;
 
-import java.lang.foreign.MemorySegment;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Layout;
 import org.jbtl.mpi.internal.ErrorClass;
@@ -117,8 +116,7 @@ public final class TypeMap {
       throw misfit(into, buffer, byteOffset, count, e);
     }
     Span memory = into.memory();
-    MemorySegment.Scope scope = memory.scope();
-    if ((writable && memory.isReadOnly()) || (scope != null && !scope.isAlive())) {
+    if ((writable && memory.isReadOnly()) || memory.isFreed()) {
       throw unusable(into);
     }
     return into;
@@ -162,10 +160,10 @@ public final class TypeMap {
   }
 
   private static MpiError unusable(Convertor into) {
-    MemorySegment.Scope scope = into.memory().scope();
+    boolean freed = into.memory().isFreed();
     into.clear();
     return ErrorClass.BUFFER.error(
-        scope != null && !scope.isAlive()
+        freed
             ? "the buffer's memory has been freed"
             : "the buffer is read-only, but this call stores into it");
   }

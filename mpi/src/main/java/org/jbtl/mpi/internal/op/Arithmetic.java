@@ -1,6 +1,5 @@
 package org.jbtl.mpi.internal.op;
 
-import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Objects;
@@ -265,8 +264,7 @@ final class Arithmetic extends Reduction {
 
   private static void check(Span span, long offset, long bytes) {
     Objects.checkFromIndexSize(offset, bytes, span.size());
-    MemorySegment.Scope scope = span.scope();
-    if (scope != null && !scope.isAlive()) {
+    if (span.isFreed()) {
       throw ErrorClass.BUFFER.error("the memory of a reduction has been freed");
     }
   }

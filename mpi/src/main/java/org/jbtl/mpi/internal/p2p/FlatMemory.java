@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * convertor. Such memory is stood for by a handle: the buffer's view, or the array itself.
  */
 final class FlatMemory {
+  private static final byte[] NO_DATA = {};
+
   private FlatMemory() {}
 
   /** Returns the handle of {@code buffer}, or null unless it is of those kinds and fit for use. */
@@ -22,7 +24,10 @@ final class FlatMemory {
       View view = nio.isDirect() ? BufferViews.of(nio) : null;
       return view != null && view.offers(bytes, writable) ? view : null;
     }
-    int shift = buffer == null ? -1 : HeapArrays.shiftOf(buffer);
+    if (buffer == null) {
+      return bytes == 0 ? NO_DATA : null;
+    }
+    int shift = HeapArrays.shiftOf(buffer);
     return shift >= 0 && isWhole(bytes, shift) && bytes >>> shift <= Array.getLength(buffer)
         ? buffer
         : null;

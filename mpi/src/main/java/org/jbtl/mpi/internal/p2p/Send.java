@@ -1,6 +1,5 @@
 package org.jbtl.mpi.internal.p2p;
 
-import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlModule;
@@ -306,13 +305,7 @@ public final class Send extends Operation implements Outgoing, Completion {
         && length > via.wholeLimit
         && data.isContiguous()
         && data.memory().isNative()
-        && !isFreed();
-  }
-
-  /** Only a copy can tell the receiver that the data is damaged. */
-  private boolean isFreed() {
-    MemorySegment.Scope scope = data.memory().scope();
-    return scope != null && !scope.isAlive();
+        && !data.memory().isFreed(); // only a copy can tell the receiver of the damage
   }
 
   private boolean sendCopy(Link via, int piece) {

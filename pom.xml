@@ -40,6 +40,8 @@
   </modules>
 
   <properties>
+    <javadoc.without.modules>false</javadoc.without.modules>
+    <jar.plugin.version>3.5.1</jar.plugin.version>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <jna.version>5.19.1</jna.version>
@@ -214,7 +216,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.5.1</version>
+        <version>${jar.plugin.version}</version>
         <configuration>
           <archive>
             <manifest>
@@ -243,6 +245,17 @@
   </build>
 
   <profiles>
+    <!-- These two plugins read module-info.class in Maven's own JVM, and an older one cannot. -->
+    <profile>
+      <id>older-maven-jvm</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <properties>
+        <jar.plugin.version>3.0.2</jar.plugin.version>
+        <javadoc.without.modules>true</javadoc.without.modules>
+      </properties>
+    </profile>
     <!-- Jars of sources and Javadoc. -Djbtl.quick leaves them out, as scripts/jbtl does. -->
     <profile>
       <id>documented</id>
@@ -268,6 +281,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
+              <legacyMode>${javadoc.without.modules}</legacyMode>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>

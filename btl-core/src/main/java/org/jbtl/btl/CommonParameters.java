@@ -112,10 +112,14 @@ public final class CommonParameters {
             8,
             0,
             1 << 20,
-            "Fragments that each free list makes on first use.");
+            "Fragments that each free list makes on first use, as far as they fit in 1 MiB.");
     freeListIncrement =
         Parameter.integer(
-            prefix + "free_list_inc", 8, 1, 1 << 20, "Fragments that an empty free list adds.");
+            prefix + "free_list_inc",
+            8,
+            1,
+            1 << 20,
+            "Fragments that an empty free list adds, as far as they fit in 1 MiB.");
     freeListMaximum =
         Parameter.integer(
             prefix + "free_list_max",

@@ -20,7 +20,7 @@ final class TcpParameters {
               /* inline= */ 64 * KIB + HEADER_ROOM,
               /* eager= */ 512 * KIB,
               /* rendezvous= */ 0,
-              /* maxSend= */ 512 * KIB + HEADER_ROOM,
+              /* maxSend= */ 4096 * KIB + HEADER_ROOM,
               /* pipelineFragment= */ 128 * KIB + HEADER_ROOM,
               /* rmaThreshold= */ 1L << 40,
               /* maxRma= */ 1L << 40,

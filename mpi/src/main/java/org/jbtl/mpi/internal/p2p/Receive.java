@@ -361,7 +361,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
     }
     room.putInt(Wire.CLEAR_SEND, sendId)
         .putInt(Wire.CLEAR_RECEIVE, id)
-        .putLong(Wire.CLEAR_WANTED, expected);
+        .putLong(Wire.CLEAR_WANTED, expected)
+        .putInt(Wire.CLEAR_FLAGS, isInPlace() && data.memory().isNative() ? Wire.CONTIGUOUS : 0);
     if (key != null) {
       key.writeTo(room, Wire.CLEAR_BYTES);
     }

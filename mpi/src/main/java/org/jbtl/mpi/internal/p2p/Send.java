@@ -53,6 +53,10 @@ public final class Send extends Operation implements Outgoing, Completion {
   private int inFlight;
   private long end;
   private boolean synchronous;
+
+  /** Whether the receiver's transport has to hold each piece whole before it can be taken. */
+  private boolean buffered;
+
   private boolean cancelled;
   private boolean disowned;
 
@@ -157,6 +161,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     this.synchronous = synchronous;
     restart();
     cancelled = false;
+    buffered = false;
     problem = null;
     MpiError loss = via.loss();
     if (loss != null) {
@@ -190,6 +195,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     if (keyed) {
       target.readFrom(message, Wire.CLEAR_BYTES);
     }
+    buffered = (message.getInt(Wire.CLEAR_FLAGS) & Wire.CONTIGUOUS) == 0;
     stage = keyed ? Stage.TO_PUT : Stage.STREAMING;
     link().submit(this);
   }
@@ -291,7 +297,7 @@ public final class Send extends Operation implements Outgoing, Completion {
       long left = end - data.position();
       boolean inPlace = goesInPlace(via, left);
       // With no copy to overlap, the fewer pieces the better.
-      int piece = (int) Math.min(left, inPlace ? via.longestPiece : via.pieceLimit);
+      int piece = (int) Math.min(left, inPlace && !buffered ? via.longestPiece : via.pieceLimit);
       if (!(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
         return false;
       }

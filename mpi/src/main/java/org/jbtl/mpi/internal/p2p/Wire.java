@@ -10,7 +10,7 @@ import org.jbtl.mpool.internal.Raw;
  * WHOLE     context 8 | source 4 | tag 4 | data
  * ANNOUNCE  context 8 | source 4 | tag 4 | length 8 | send 4 | flags 4 | unused 24 | key or data
  * DATA      receive 4 | flags 4 | position 8 | unused 40 | data
- * CLEAR     send 4 | receive 4 | wanted 8 | key, if the sender is to put
+ * CLEAR     send 4 | receive 4 | wanted 8 | flags 4 | unused 4 | key, if the sender is to put
  * SIGNAL    kind 4 | flags 4 | value 8
  * </pre>
  *
@@ -42,7 +42,8 @@ final class Wire {
   static final int CLEAR_SEND = 0;
   static final int CLEAR_RECEIVE = 4;
   static final int CLEAR_WANTED = 8;
-  static final int CLEAR_BYTES = 16;
+  static final int CLEAR_FLAGS = 16;
+  static final int CLEAR_BYTES = 24;
 
   static final int SIGNAL_KIND = 0;
   static final int SIGNAL_FLAGS = 4;
@@ -58,7 +59,7 @@ final class Wire {
   /** Flag: a key to get the data with follows the header. */
   static final int KEYED = 4;
 
-  /** Flag: the sender could put the data. */
+  /** Flag: the sender could put the data; or in a CLEAR, pieces can be read straight into place. */
   static final int CONTIGUOUS = 8;
 
   /** Flag: the data could not be read or moved; what was sent in its place means nothing. */

@@ -15,7 +15,7 @@ public final class Rehearsal {
   private static final int COUNT = 1 << 15;
   private static final int BYTES = COUNT * Double.BYTES;
 
-  /** The JIT takes notice of a method at its 256th call. */
+  /** Enough for the JIT to compile each method on the way. */
   private static final int ROUNDS = 300;
 
   private Rehearsal() {}

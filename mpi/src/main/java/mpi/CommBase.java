@@ -4,6 +4,7 @@ import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.comm.Communicator;
+import org.jbtl.mpi.internal.p2p.Channel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,17 @@ abstract class CommBase {
       entered = engine;
     }
     return current;
+  }
+
+  /** As {@link #enter}, for a point-to-point call. */
+  final Channel enterChannel() throws MPIException {
+    Communicator current = enter();
+    try {
+      return current.pointToPoint();
+    } catch (RuntimeException notYetOpen) {
+      leave();
+      throw raise(notYetOpen);
+    }
   }
 
   final void leave() {

@@ -74,7 +74,7 @@ public final class Message {
   }
 
   private @Nullable Status probe(int source, int tag, Comm comm, boolean wait) throws MPIException {
-    Channel probed = comm.enter().pointToPoint();
+    Channel probed = comm.enterChannel();
     try {
       Arrival found =
           source == MPI.PROC_NULL ? null : PointToPoint.probe(probed, source, tag, wait, true);

@@ -59,7 +59,7 @@ abstract class PointToPointCalls extends CommBase {
   /** As {@link #recv(Object, int, Datatype, int, int)}, for any count. */
   public Status recv(@Nullable Object buf, long count, Datatype type, int source, int tag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       return receive(channel, buf, count, Datatype.committed(type), source, tag);
     } catch (RuntimeException e) {
@@ -82,7 +82,7 @@ abstract class PointToPointCalls extends CommBase {
       int source,
       int recvtag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       TypeMap incoming = Datatype.committed(recvtype);
       PointToPoint.checkReceive(channel, recvbuf, recvcount, incoming, source, recvtag);
@@ -119,7 +119,7 @@ abstract class PointToPointCalls extends CommBase {
       int source,
       int recvtag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       TypeMap map = Datatype.committed(type);
       PointToPoint.checkReceive(channel, buf, count, map, source, recvtag);
@@ -188,7 +188,7 @@ abstract class PointToPointCalls extends CommBase {
   private void send(
       SendMode mode, @Nullable Object buf, long count, Datatype type, int dest, int tag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       Operation send =
           PointToPoint.send(channel, mode, buf, count, Datatype.committed(type), dest, tag);
@@ -204,7 +204,7 @@ abstract class PointToPointCalls extends CommBase {
   }
 
   private @Nullable Status probe(int source, int tag, boolean wait) throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       if (source == MPI.PROC_NULL) {
         return Status.of(Operation.FROM_NOBODY);

@@ -140,7 +140,7 @@ abstract class RequestCalls extends PointToPointCalls {
   private Request start(
       SendMode mode, @Nullable Object buf, long count, Datatype type, int dest, int tag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       return request(
           PointToPoint.send(channel, mode, buf, count, Datatype.committed(type), dest, tag));
@@ -153,7 +153,7 @@ abstract class RequestCalls extends PointToPointCalls {
 
   private Request startReceive(@Nullable Object buf, long count, Datatype type, int source, int tag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       return request(
           PointToPoint.receive(channel, buf, count, Datatype.committed(type), source, tag));
@@ -167,7 +167,7 @@ abstract class RequestCalls extends PointToPointCalls {
   private Prequest persist(
       SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       TypeMap map = Datatype.committed(type);
       PointToPoint.checkSend(channel, buf, count, map, dest, tag);
@@ -182,7 +182,7 @@ abstract class RequestCalls extends PointToPointCalls {
 
   private Prequest persistReceive(
       @Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
-    Channel channel = enter().pointToPoint();
+    Channel channel = enterChannel();
     try {
       TypeMap map = Datatype.committed(type);
       PointToPoint.checkReceive(channel, buf, count, map, source, tag);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A channel's way for the commonest messages: short, without gaps, and for a named peer. Data moves
- * straight between the program's memory and the transport's, with no operation and no queue.
+ * straight between the program's memory and the transport's. Only {@link #post} makes an operation.
  *
  * <p>It raises no errors. Whatever it cannot do, or finds wrong, it declines with nothing changed,
  * and the caller goes the general way.

@@ -34,9 +34,17 @@ final class PoolBlocks {
     }
   }
 
+  /** A stack, so the runs that a program can do without sink to the bottom. */
+  private static final class WarmRuns {
+    final ArrayDeque<Long> addresses = new ArrayDeque<>();
+
+    /** How many, from the bottom, have lain here since the last {@link #coolUnused}. */
+    int unused;
+  }
+
   private final PoolFile file;
   private final FreeRuns holes;
-  private final Map<Long, ArrayDeque<Long>> warmByLength = new HashMap<>();
+  private final Map<Long, WarmRuns> warmByLength = new HashMap<>();
   private final Map<Long, Slab> slabsByPage = new HashMap<>();
   private final List<SequencedSet<Slab>> openSlabsByShift = new ArrayList<>();
   private long warmBytes;
@@ -83,15 +91,17 @@ final class PoolBlocks {
     return warmBytes > 0;
   }
 
-  /** Gives the warm runs' pages back to the system. */
-  synchronized void cool() {
-    for (Map.Entry<Long, ArrayDeque<Long>> runs : warmByLength.entrySet()) {
-      for (long address : runs.getValue()) {
-        freeRun(address, runs.getKey(), false);
+  /** Gives the system the pages of the runs that have been warm and unused since the last call. */
+  synchronized void coolUnused() {
+    for (Map.Entry<Long, WarmRuns> entry : warmByLength.entrySet()) {
+      WarmRuns runs = entry.getValue();
+      for (int i = 0; i < runs.unused; i++) {
+        freeRun(runs.addresses.removeLast(), entry.getKey(), false);
+        warmBytes -= entry.getKey();
       }
+      runs.unused = runs.addresses.size();
     }
-    warmByLength.clear();
-    warmBytes = 0;
+    warmByLength.values().removeIf(runs -> runs.unused == 0);
   }
 
   private synchronized long takeSlot(long length) {
@@ -131,26 +141,27 @@ final class PoolBlocks {
   }
 
   private synchronized long takeWarm(long length) {
-    ArrayDeque<Long> runs = warmByLength.get(length);
-    if (runs == null || runs.isEmpty()) {
+    WarmRuns runs = warmByLength.get(length);
+    if (runs == null || runs.addresses.isEmpty()) {
       return 0;
     }
     warmBytes -= length;
-    return runs.pop();
+    runs.unused = Math.min(runs.unused, runs.addresses.size() - 1);
+    return runs.addresses.pop();
   }
 
   private synchronized long takeHole(long length) {
     long address = holes.take(length);
-    if (address == 0 && warmBytes > 0) {
-      cool();
-      return holes.take(length);
+    while (address == 0 && warmBytes > 0) {
+      coolUnused();
+      address = holes.take(length);
     }
     return address;
   }
 
   private void freeRun(long address, long length, boolean keepWarm) {
     if (keepWarm && warmBytes + length <= MOST_WARM_BYTES) {
-      warmByLength.computeIfAbsent(length, _ -> new ArrayDeque<>()).push(address);
+      warmByLength.computeIfAbsent(length, _ -> new WarmRuns()).addresses.push(address);
       warmBytes += length;
     } else {
       file.discard(address, length);

@@ -1,5 +1,7 @@
 package org.jbtl.mpool;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.lang.foreign.MemorySegment.Scope;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
@@ -42,7 +44,6 @@ final class PoolCollector implements Runnable {
   private long survivingBytes;
   private long heapBytes;
   private boolean started;
-  private volatile boolean lentLately;
 
   PoolCollector(PoolBlocks blocks) {
     this.blocks = blocks;
@@ -64,14 +65,15 @@ final class PoolCollector implements Runnable {
 
   @Override
   public void run() {
+    long cooledAt = System.nanoTime();
     while (true) {
       try {
         if (dropped.remove(blocks.hasWarmRuns() ? WARM_MILLIS : 0) instanceof Loan loan) {
           takeBack(loan);
-        } else if (lentLately) {
-          lentLately = false;
-        } else {
-          blocks.cool();
+        }
+        if (System.nanoTime() - cooledAt >= MILLISECONDS.toNanos(WARM_MILLIS)) {
+          blocks.coolUnused();
+          cooledAt = System.nanoTime();
         }
       } catch (InterruptedException e) {
         // The pool lasts as long as the process, so there is nothing to stop for.
@@ -82,7 +84,6 @@ final class PoolCollector implements Runnable {
   private synchronized void lend(Loan loan) {
     loans.add(loan);
     lentBytes += PoolBlocks.footprint(loan.bytes);
-    lentLately = true;
     if (!started) {
       started = true;
       Thread thread = new Thread(null, this, "jbtl-pool", 0, false);

@@ -136,6 +136,7 @@ class SharedPoolTest {
       assertThat(Programs.status("VmHWM")).isLessThan(1024L * MIB);
       while (Programs.status("RssShmem") > 16 * MIB) { // the parent has the deadline
         assertThat(new byte[8 * MIB]).isNotEmpty(); // brings on ordinary collections
+        SharedPool.allocate(8); // a pool that is still in use must shrink too
         Thread.sleep(20);
       }
     }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class BtlModule implements AutoCloseable {
   private static final int TAGS = 256;
+  private static final long LAST_MESSAGE_NANOS = 20_000_000;
   private static final int RMA_HEADER_ROOM = 128;
 
   private final Job job;
@@ -472,12 +473,14 @@ public abstract class BtlModule implements AutoCloseable {
     if (endpoint.watch == null || endpoint.watch.isAlive()) {
       return;
     }
-    // What the peer sent before it died is still to be delivered.
-    long received;
-    do {
-      received = endpoint.counters().messagesReceived;
-      poll();
-    } while (endpoint.counters().messagesReceived != received);
+    // What the peer sent before it died is still to be delivered, and one message may take many
+    // polls. Those may as well be other peers' work, so they count only for a while.
+    long deadline = System.nanoTime() + LAST_MESSAGE_NANOS;
+    for (boolean more = true; more; ) {
+      long received = endpoint.counters().messagesReceived;
+      more = poll() > 0 && System.nanoTime() - deadline < 0;
+      more |= endpoint.counters().messagesReceived != received;
+    }
     endpoint.fail(Reason.PEER_LOST, "process " + endpoint.peer().pid() + " has ended", null);
   }
 

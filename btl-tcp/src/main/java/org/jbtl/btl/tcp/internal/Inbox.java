@@ -42,6 +42,9 @@ final class Inbox {
   /** A shorter remainder is cheaper to copy than to read by itself. */
   private static final int MIN_PLACED = 2048;
 
+  /** With less of a body to come, a rest could outlast it. */
+  private static final int MIN_AWAITED_AT_REST = 384 * 1024;
+
   private static final int PAGE = 4096;
 
   private final ReadableByteChannel channel;
@@ -49,6 +52,7 @@ final class Inbox {
   private final Windows windows;
   private final int maxSend;
   private final int cacheSize;
+  private final long restNanos;
   private final Span storage = new Span();
   private final Span message = new Span();
   private final Span destination = new Span();
@@ -60,13 +64,22 @@ final class Inbox {
   private Plan plan = Plan.OPEN;
   private int placedTag;
   private int placed;
+  private long restsUntil = System.nanoTime();
 
-  Inbox(ReadableByteChannel channel, Sink sink, Windows windows, int maxSend, int cacheSize) {
+  /** Leaves the socket alone for {@code restNanos} after each read of a very long body. */
+  Inbox(
+      ReadableByteChannel channel,
+      Sink sink,
+      Windows windows,
+      int maxSend,
+      int cacheSize,
+      long restNanos) {
     this.channel = channel;
     this.sink = sink;
     this.windows = windows;
     this.maxSend = maxSend;
     this.cacheSize = cacheSize;
+    this.restNanos = restNanos;
     readAhead = cacheSize;
     buffer = ByteBuffer.allocateDirect(cacheSize);
     storage.wrap(buffer);
@@ -85,7 +98,8 @@ final class Inbox {
   }
 
   /**
-   * Reads until a message has been delivered or the socket is dry; returns 0 if it was dry at once.
+   * Reads until a message has been delivered, the socket is dry or a rest is due. Returns 0 only if
+   * the socket was dry at once.
    *
    * @throws ProtocolException if the peer sent something that is not a frame
    * @throws EOFException at the end of the stream, once all before it has been delivered
@@ -94,6 +108,9 @@ final class Inbox {
     int delivered = tail - head >= awaited ? parse() : 0; // frames are left if a handler threw
     int reads = 0;
     while (delivered == 0 && sink.isOpen()) {
+      if (plan == Plan.PLACE && System.nanoTime() - restsUntil < 0) {
+        return 1;
+      }
       int count = plan == Plan.PLACE ? readInPlace() : readToBuffer();
       if (count == 0) {
         break;
@@ -213,6 +230,9 @@ final class Inbox {
   }
 
   private int finishPlacing() {
+    if (destination.size() - placed >= MIN_AWAITED_AT_REST) {
+      restsUntil = System.nanoTime() + restNanos;
+    }
     if (placed < destination.size()) {
       return 0;
     }

@@ -127,15 +127,17 @@ final class Outbox {
     ByteBuffer rest = windows.over(body.address() + bodyWritten, (int) body.size() - bodyWritten);
     int before = rest.remaining();
     try {
-      if (head == tail) {
-        wrote |= channel.write(rest) > 0;
-      } else {
+      if (head < tail) {
         gathered[0] = buffer.limit(tail).position(head);
         gathered[1] = rest;
         counters.increment(GATHERED_WRITES);
         wrote |= channel.write(gathered, 0, 2) > 0;
         head = buffer.position();
         congested = head < tail;
+      }
+      // The peer reads meanwhile, so a write that fell short often leaves room for the next.
+      while (head == tail && rest.hasRemaining() && channel.write(rest) > 0) {
+        wrote = true;
       }
     } catch (IOException e) {
       return breakOff();

@@ -18,6 +18,12 @@ final class Sockets {
   /** With no distance to fill, data in flight had better stay in the processors' caches. */
   private static final int LOOPBACK_SEND_BUFFER = 512 * 1024;
 
+  /**
+   * On loopback the sender's processor runs both ends of the protocol, and sets the pace. A reader
+   * that takes each segment as it comes gives it more acknowledgements and a contended lock.
+   */
+  private static final long LOOPBACK_REST_NANOS = 25_000;
+
   private final int sendBuffer;
   private final int receiveBuffer;
   private final int idleSeconds;
@@ -47,6 +53,12 @@ final class Sockets {
     if (receiveBuffer > 0) {
       channel.setOption(StandardSocketOptions.SO_RCVBUF, receiveBuffer);
     }
+  }
+
+  /** Returns how long to let a long message pile up between reads. */
+  long restNanos(SocketChannel connected) {
+    InetAddress remote = connected.socket().getInetAddress();
+    return sendBuffer == 0 && remote.isLoopbackAddress() ? LOOPBACK_REST_NANOS : 0;
   }
 
   static void close(@Nullable Closeable socket) {

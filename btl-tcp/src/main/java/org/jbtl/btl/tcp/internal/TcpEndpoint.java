@@ -124,7 +124,9 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
       return false;
     }
     if (inbox == null && data != null) {
-      inbox = new Inbox(data, this, module.windows, module.limits().maxSend(), module.cacheSize);
+      int maxSend = module.limits().maxSend();
+      long restNanos = module.steward.sockets.restNanos(data);
+      inbox = new Inbox(data, this, module.windows, maxSend, module.cacheSize, restNanos);
       linkWanted = true;
       counters().increment(CONNECTIONS);
       module.poller.add(this);

@@ -12,6 +12,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -78,12 +79,30 @@ class InboxTest {
     stream.putLong(0, Wire.frame(1, 10_000)).limit(1000);
     Arena arena = Arena.ofConfined();
     Recorder recorder = new Recorder(arena.allocate(landing.byteSize()));
-    Inbox inbox = new Inbox(new Trickle(stream, null), recorder, windows, MAX_SEND, 4096);
+    Inbox inbox = new Inbox(new Trickle(stream, null), recorder, windows, MAX_SEND, 4096, 0);
     assertThat(inbox.receive()).isOne();
     arena.close();
     stream.limit(MAX_SEND);
     assertThatThrownBy(inbox::receive).hasMessageContaining("freed");
     assertThat(stream.position()).isEqualTo(1000);
+  }
+
+  @Test
+  void restsOnlyWhileMuchOfABodyIsToComeAndDoesNotLookDryMeanwhile() throws IOException {
+    assertThat(bytesLeftUnreadBehindALongRest(100_000)).isZero();
+    assertThat(bytesLeftUnreadBehindALongRest(1_000_000)).isPositive();
+  }
+
+  private int bytesLeftUnreadBehindALongRest(int length) throws IOException {
+    ByteBuffer stream = ByteBuffer.allocate(length).order(ByteOrder.nativeOrder());
+    stream.putLong(0, Wire.frame(1, length)).limit(10_000);
+    Recorder recorder = new Recorder(Arena.ofAuto().allocate(length + 2 * GUARD));
+    long rest = Duration.ofDays(1).toNanos();
+    Inbox inbox = new Inbox(new Trickle(stream, null), recorder, windows, length, 4096, rest);
+    inbox.receive();
+    stream.limit(20_000);
+    assertThat(inbox.receive()).isOne();
+    return stream.remaining();
   }
 
   private static byte[] frames(Random random) {
@@ -123,7 +142,7 @@ class InboxTest {
   private List<String> parse(byte[] bytes, Random random) {
     Recorder recorder = new Recorder(landing);
     Trickle trickle = new Trickle(ByteBuffer.wrap(bytes), random);
-    Inbox inbox = new Inbox(trickle, recorder, windows, MAX_SEND, 256 << random.nextInt(8));
+    Inbox inbox = new Inbox(trickle, recorder, windows, MAX_SEND, 256 << random.nextInt(8), 0);
     List<String> events = recorder.events;
     for (int calls = 0; recorder.isOpen(); calls++) {
       assertThat(calls).isLessThan(100_000);

@@ -197,8 +197,8 @@ final class Arithmetic extends Reduction {
     int form = (inArray ? 4 : 0) | (leftBeside ? 2 : 0) | (rightBeside ? 1 : 0);
     Kernel kernel = specialised[form];
     if (kernel == null) {
-      kernel =
-          Loops.specialise(new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside));
+      Loop.Shape shape = new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside);
+      kernel = new PrimedKernel(Loops.specialise(shape));
       specialised[form] = kernel;
     }
     run(kernel, left, leftAt, right, rightAt, out, outAt, bytes);

@@ -9,13 +9,13 @@ die() {
   exit 1
 }
 
-# Sets jdk to the home $1 if that is version 25 or later and has the program $2.
+# Sets jdk and jdk_version if the home $1 is version 25 or later and has the program $2.
 try_jdk() {
   local line
   [[ -x $1/bin/$2 && -r $1/release ]] || return 1
   while read -r line; do
     if [[ $line =~ ^JAVA_VERSION=\"([0-9]+) ]] && ((BASH_REMATCH[1] >= 25)); then
-      jdk=$1
+      jdk=$1 jdk_version=${BASH_REMATCH[1]}
       return 0
     fi
   done <"$1/release"

@@ -68,7 +68,7 @@ final class Requests {
       }
       for (int i = 0; i < requests.length; i++) {
         Operation operation = operationOf(requests[i]);
-        if (operation != null) {
+        if (operation != null && !operation.isDone()) {
           engine.awaitQuietly(operation);
         }
         if (statuses != null) {

@@ -1,8 +1,8 @@
 package org.jbtl.mpool;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import org.jbtl.mpool.internal.AuxiliaryVector;
-import org.jbtl.mpool.internal.HeapArrays;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
@@ -79,13 +79,12 @@ final class LoadedLibraries {
 
   private static String pathOf(long map) {
     long name = Raw.getLong(map + MAP_NAME);
-    int length = 0;
-    while (name != 0 && Raw.getByte(name + length) != 0) {
-      length++;
+    // Not by a bulk copy, which would have the JIT compile the path of array messages anew.
+    ByteArrayOutputStream path = new ByteArrayOutputStream();
+    for (long at = name; name != 0 && Raw.getByte(at) != 0; at++) {
+      path.write(Raw.getByte(at));
     }
-    byte[] bytes = new byte[length];
-    HeapArrays.write(bytes, 0, length, name);
-    return new String(bytes, StandardCharsets.UTF_8);
+    return path.toString(StandardCharsets.UTF_8);
   }
 
   /** Follows the program's own headers to its dynamic section, where the linker leaves the list. */

@@ -12,11 +12,21 @@ public final class RingWriter {
   /** What {@link #claim} returns when the ring is full. */
   public static final long FULL = 0;
 
+  /**
+   * The writer stops to look ahead at least this often. Were that only once a lap, the JIT would
+   * compile every send without it, and then again.
+   */
+  private static final int STRETCH = 8 * 1024;
+
   private final long base;
   private final int capacity;
   private final int lapShift;
   private long position;
   private long limit;
+
+  /** Records may run up to here with no thought of the reader or of the ring's end. */
+  private long clearUntil;
+
   private long claimedHeader;
   private long claimedEnd;
 
@@ -30,7 +40,7 @@ public final class RingWriter {
   /** Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL. */
   public long claim(int tag, int length) {
     int bytes = RingLayout.recordBytes(offset(position), length);
-    if (position + bytes > limit || offset(position) + bytes > capacity) {
+    if (position + bytes > clearUntil) {
       if (!makeRoom(length)) {
         return FULL;
       }
@@ -68,6 +78,7 @@ public final class RingWriter {
       Raw.putLongRelease(address(position), RingLayout.header(stamp(position), 0, PADDING));
       position += padding;
     }
+    clearUntil = Math.min(limit, position + Math.min(STRETCH, capacity - offset(position)));
     return true;
   }
 

@@ -22,7 +22,7 @@ public final class Jacobi {
   private final ShiftParms neighbors;
   private final int size;
   private final int rows;
-  private final double[] line;
+  private final double[] rightNeighbors;
 
   // The strip, with a border of one point on each side.
   private double[][] current;
@@ -33,7 +33,7 @@ public final class Jacobi {
     this.size = size;
     neighbors = strips.shift(0, 1);
     rows = firstRow(strips.getRank() + 1) - firstRow(strips.getRank());
-    line = new double[size];
+    rightNeighbors = new double[size + 2];
     current = new double[rows + 2][size + 2];
     previous = new double[rows + 2][size + 2];
     if (strips.getRank() == 0) {
@@ -107,17 +107,21 @@ public final class Jacobi {
   private void sweep() {
     double[][] next = previous;
     for (int row = 1; row <= rows; row++) {
-      relax(current[row - 1], current[row], current[row + 1], line);
-      System.arraycopy(line, 0, next[row], 1, size);
+      System.arraycopy(current[row], 0, next[row], 1, size);
+      System.arraycopy(current[row], 2, rightNeighbors, 1, size);
+      relax(current[row - 1], current[row + 1], next[row], rightNeighbors);
     }
     previous = current;
     current = next;
   }
 
-  /** No index that is read lies behind the one written, which lets the JIT use vector code. */
-  private static void relax(double[] above, double[] row, double[] below, double[] out) {
-    for (int i = 0; i < out.length; i++) {
-      out[i] = 0.25 * ((above[i + 1] + below[i + 1]) + (row[i] + row[i + 2]));
+  /**
+   * Replaces each point's left neighbour with the mean of all four. The JIT uses vector code only
+   * if every array has the same index, which is worth the two shifted copies.
+   */
+  private static void relax(double[] above, double[] below, double[] left, double[] right) {
+    for (int i = 1; i < left.length - 1; i++) {
+      left[i] = 0.25 * ((above[i] + below[i]) + (left[i] + right[i]));
     }
   }
 

@@ -22,7 +22,7 @@ final class Sockets {
    * On loopback the sender's processor runs both ends of the protocol, and sets the pace. A reader
    * that takes each segment as it comes gives it more acknowledgements and a contended lock.
    */
-  private static final long LOOPBACK_REST_NANOS = 25_000;
+  private static final long LOOPBACK_REST_NANOS = 15_000;
 
   private final int sendBuffer;
   private final int receiveBuffer;

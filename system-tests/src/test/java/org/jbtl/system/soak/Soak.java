@@ -28,6 +28,7 @@ public final class Soak {
       // By then the pools are full and the code is compiled.
       if (settled == null && elapsed[0] >= seconds / 3) {
         settled = Footprint.now();
+        start = MPI.wtime() - elapsed[0]; // measuring is not soaking
       }
     }
     Footprint end = Footprint.now();

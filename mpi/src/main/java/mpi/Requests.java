@@ -68,6 +68,7 @@ final class Requests {
       }
       for (int i = 0; i < requests.length; i++) {
         Operation operation = operationOf(requests[i]);
+        // The wait tests this too, but is never inlined, and most of a window is done by now.
         if (operation != null && !operation.isDone()) {
           engine.awaitQuietly(operation);
         }

@@ -19,6 +19,9 @@ abstract class CommBase {
 
   private @Nullable Engine entered;
 
+  /** The communicator's own, one load nearer. */
+  private @Nullable Channel pointToPoint;
+
   CommBase(@Nullable Communicator communicator, ErrorPolicy policy) {
     this.communicator = communicator;
     this.policy = policy;
@@ -41,8 +44,12 @@ abstract class CommBase {
   /** As {@link #enter}, for a point-to-point call. */
   final Channel enterChannel() throws MPIException {
     Communicator current = enter();
+    if (pointToPoint != null) {
+      return pointToPoint;
+    }
     try {
-      return current.pointToPoint();
+      pointToPoint = current.pointToPoint();
+      return pointToPoint;
     } catch (RuntimeException notYetOpen) {
       leave();
       throw raise(notYetOpen);

@@ -220,11 +220,10 @@ abstract class PointToPointCalls extends CommBase {
 
   private static Status receive(
       Channel channel, @Nullable Object buf, long count, TypeMap type, int source, int tag) {
-    Shortcut shortcut = channel.shortcut();
-    int length = shortcut.receive(buf, count, type, source, tag);
+    int length = Shortcut.receive(channel, buf, count, type, source, tag);
     return length == Shortcut.DECLINED
         ? complete(channel, PointToPoint.receive(channel, buf, count, type, source, tag))
-        : Status.of(source, shortcut.lastTag(), length);
+        : Status.of(source, Shortcut.lastTag(channel), length);
   }
 
   private static Status complete(Channel channel, Operation send, Operation receive) {

@@ -200,8 +200,16 @@ public class Request implements Freeable {
 
   final void await(Engine engine) {
     engine.sendDeferred();
-    if (operation != null) {
-      engine.awaitQuietly(operation);
+    awaitOperation(engine);
+  }
+
+  /** As {@link #await}, once what was held back has been sent. */
+  final void awaitOperation(Engine engine) {
+    Operation running = operation;
+    // The wait tests this too, but is never inlined, and most of a window is done by now.
+    if (running != null && !running.isDone()) {
+      running.hasten();
+      engine.awaitQuietly(running);
     }
   }
 

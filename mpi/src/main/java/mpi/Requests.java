@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Requests {
   private static final int NONE_OVER = -1;
 
+  private record Failure(int index, MpiError error, ErrorPolicy policy) {}
+
   private Requests() {}
 
   static @Nullable Status any(Request[] requests, boolean wait) throws MPIException {
@@ -40,13 +42,15 @@ final class Requests {
         return null;
       }
       List<Status> statuses = new ArrayList<>();
+      Failure failure = null;
       for (int i = 0; i < requests.length; i++) {
         Operation operation = operationOf(requests[i]);
         if (operation != null && operation.isDone()) {
           statuses.add(Status.of(operation).at(i));
+          failure = retire(requests[i], i, failure);
         }
       }
-      retireFinished(requests);
+      raise(failure);
       return statuses.toArray(new Status[0]);
     } catch (RuntimeException e) {
       throw Library.raise(e);
@@ -66,17 +70,20 @@ final class Requests {
           return false;
         }
       }
+      Failure failure = null;
       for (int i = 0; i < requests.length; i++) {
-        Operation operation = operationOf(requests[i]);
-        // The wait tests this too, but is never inlined, and most of a window is done by now.
-        if (operation != null && !operation.isDone()) {
-          engine.awaitQuietly(operation);
+        Request request = requests[i];
+        if (request != null) {
+          request.awaitOperation(engine);
         }
         if (statuses != null) {
-          statuses[i] = Status.of(operation == null ? Operation.COMPLETED : operation).at(i);
+          statuses[i] = (request == null ? Status.of(Operation.COMPLETED) : request.status()).at(i);
+        }
+        if (request != null) {
+          failure = retire(request, i, failure);
         }
       }
-      retireFinished(requests);
+      raise(failure);
       return true;
     } catch (RuntimeException e) {
       throw Library.raise(e);
@@ -96,26 +103,20 @@ final class Requests {
     return indices;
   }
 
-  private static void retireFinished(Request[] requests) throws MPIException {
-    MpiError failure = null;
-    ErrorPolicy policy = Library.WORLD_POLICY;
-    for (int i = 0; i < requests.length; i++) {
-      Operation operation = operationOf(requests[i]);
-      try {
-        if (operation != null && operation.isDone()) {
-          requests[i].retire();
-        }
-      } catch (MpiError e) {
-        if (failure == null) {
-          failure =
-              new MpiError(
-                  ErrorClass.IN_STATUS, "request " + i + " failed with " + e.describe(), e);
-          policy = requests[i].policy;
-        }
-      }
+  /** Retires a finished request, and returns the first failure so far. */
+  private static @Nullable Failure retire(Request request, int index, @Nullable Failure earlier) {
+    try {
+      request.retire();
+      return earlier;
+    } catch (MpiError e) {
+      return earlier != null ? earlier : new Failure(index, e, request.policy);
     }
+  }
+
+  private static void raise(@Nullable Failure failure) throws MPIException {
     if (failure != null) {
-      throw policy.raise(failure);
+      String what = "request " + failure.index + " failed with " + failure.error.describe();
+      throw failure.policy.raise(new MpiError(ErrorClass.IN_STATUS, what, failure.error));
     }
   }
 

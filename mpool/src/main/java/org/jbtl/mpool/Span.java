@@ -280,9 +280,10 @@ public final class Span {
           array, shift, (long) buffer.arrayOffset() << shift, (long) buffer.capacity() << shift);
     }
     BufferViews.View view = BufferViews.of(buffer);
+    MemorySegment all = view.segment(buffer);
     return view.isNative()
-        ? point(Form.NATIVE, null, view.scope(), view.address(), view.size(), view.readOnly())
-        : wrapSegment(view.segment());
+        ? point(Form.NATIVE, null, all.scope(), all.address(), all.byteSize(), all.isReadOnly())
+        : wrapSegment(all);
   }
 
   private Span wrapSegment(MemorySegment segment) {

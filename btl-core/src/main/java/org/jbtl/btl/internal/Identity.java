@@ -17,7 +17,7 @@ import org.jbtl.mpool.internal.Entropy;
 /** Where one rank runs: the first thing that ranks tell each other. */
 public final class Identity {
   /** Covers everything that the core and the message layer send. */
-  private static final int PROTOCOL_VERSION = 1;
+  private static final int PROTOCOL_VERSION = 2;
 
   private static final int SECRET_BYTES = 32;
 

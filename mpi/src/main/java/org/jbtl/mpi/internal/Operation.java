@@ -51,6 +51,9 @@ public abstract class Operation {
   /** Cancels the operation if that is still possible. It finishes either way. */
   public void cancel() {}
 
+  /** Precedes a wait, and finishes the operation if there is a quicker way than by progress. */
+  public void hasten() {}
+
   /** Gives up the caller's hold. An unfinished operation runs on, and keeps its memory alive. */
   public void release() {}
 

@@ -1,40 +1,83 @@
 package org.jbtl.mpool.internal;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import java.util.Arrays;
+import java.util.List;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the memory behind a buffer without allocating, by remembering recent answers.
  *
- * <p>Answers are held weakly, so the table keeps no buffer alive. They are immutable, so threads
- * share the table without locks: a lost update only costs a second look-up.
+ * <p>An answer lasts as long as its buffer, and does not keep that alive. Threads share the table
+ * without locks: a lost update only costs a second look-up.
  */
 public final class BufferViews {
   private static final int SLOTS = 4096;
   private static final int WAYS = 4;
-  private static final @Nullable Entry[] TABLE = new Entry[SLOTS + WAYS];
 
-  /** All of a buffer's capacity, whatever its position and limit; native as a span means it. */
-  public record View(
-      Buffer buffer,
-      MemorySegment segment,
-      MemorySegment.Scope scope,
-      long address,
-      long size,
-      boolean isNative,
-      boolean readOnly) {
-    /** Returns whether {@code bytes} at {@link #address} can be used as they are, now. */
-    public boolean offers(long bytes, boolean writable) {
-      return isNative && bytes <= size && !(writable && readOnly) && scope.isAlive();
-    }
+  /** The kinds of scope that live as long as their buffer. To hold one would hold the memory. */
+  private static final List<Class<?>> NEVER_CLOSED =
+      List.of(
+          Arena.ofAuto().scope().getClass(), MemorySegment.ofArray(new byte[0]).scope().getClass());
+
+  private static final View[] TABLE = new View[SLOTS + WAYS];
+
+  static {
+    Arrays.fill(TABLE, new View(null, MemorySegment.NULL));
   }
 
-  private static final class Entry extends WeakReference<View> {
-    Entry(View view) {
-      super(view);
+  /**
+   * All of a buffer's capacity, whatever its position and limit. Whoever uses the memory must keep
+   * the buffer reachable.
+   */
+  public static final class View extends WeakReference<@Nullable Buffer> {
+    private final long address;
+    private final long size;
+    private final boolean isNative;
+    private final boolean readOnly;
+    private final MemorySegment.@Nullable Scope closeable;
+    private @Nullable WeakReference<MemorySegment> segment;
+
+    private View(@Nullable Buffer buffer, MemorySegment all) {
+      super(buffer);
+      address = all.address();
+      size = all.byteSize();
+      isNative = Span.of(all).isNative();
+      readOnly = all.isReadOnly();
+      closeable = NEVER_CLOSED.contains(all.scope().getClass()) ? null : all.scope();
+    }
+
+    public long address() {
+      return address;
+    }
+
+    /** Returns whether the memory is native as a {@link Span} means it. */
+    public boolean isNative() {
+      return isNative;
+    }
+
+    /** Returns whether {@code bytes} at {@link #address} can be used as they are, now. */
+    public boolean offers(long bytes, boolean writable) {
+      return isNative && bytes <= size && !(writable && readOnly) && isAlive();
+    }
+
+    public boolean isAlive() {
+      return closeable == null || closeable.isAlive();
+    }
+
+    /** Returns a segment that keeps the memory alive, given the buffer that this is the view of. */
+    public MemorySegment segment(Buffer buffer) {
+      WeakReference<MemorySegment> last = segment;
+      MemorySegment all = last == null ? null : last.get();
+      if (all == null) {
+        all = segmentOf(buffer);
+        segment = new WeakReference<>(all);
+      }
+      return all;
     }
   }
 
@@ -43,35 +86,27 @@ public final class BufferViews {
   @SuppressWarnings("ReferenceEquality") // Buffer.equals compares contents
   public static View of(Buffer buffer) {
     int home = System.identityHashCode(buffer) & (SLOTS - 1);
-    for (int slot = home; slot < home + WAYS; slot++) {
-      View view = viewAt(slot);
-      if (view == null) {
-        return remember(buffer, slot);
-      }
-      if (view.buffer == buffer) {
+    View view = TABLE[home];
+    return view.get() == buffer ? view : search(buffer, home);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static View search(Buffer buffer, int home) {
+    int vacant = home;
+    for (int slot = home + WAYS - 1; slot >= home; slot--) {
+      View view = TABLE[slot];
+      Buffer viewed = view.get();
+      if (viewed == buffer) {
         return view;
       }
+      vacant = viewed == null ? slot : vacant;
     }
-    return remember(buffer, home);
-  }
-
-  private static @Nullable View viewAt(int slot) {
-    Entry entry = TABLE[slot];
-    return entry == null ? null : entry.get();
-  }
-
-  private static View remember(Buffer buffer, int slot) {
-    MemorySegment all = MemorySegment.ofBuffer(buffer.duplicate().clear());
-    View view =
-        new View(
-            buffer,
-            all,
-            all.scope(),
-            all.address(),
-            all.byteSize(),
-            Span.of(all).isNative(),
-            all.isReadOnly());
-    TABLE[slot] = new Entry(view);
+    View view = new View(buffer, segmentOf(buffer));
+    TABLE[vacant] = view;
     return view;
+  }
+
+  private static MemorySegment segmentOf(Buffer buffer) {
+    return MemorySegment.ofBuffer(buffer.duplicate().clear());
   }
 }

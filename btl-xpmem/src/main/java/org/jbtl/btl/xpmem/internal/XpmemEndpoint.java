@@ -62,6 +62,9 @@ final class XpmemEndpoint extends Endpoint implements Link {
     RingReader ring = incoming;
     long header = ring == null ? RingReader.EMPTY : ring.peek();
     if (ring == null || header < 0) {
+      if (outgoing != null) {
+        outgoing.prepare();
+      }
       return NOTHING;
     }
     peekedHeader = header;
@@ -183,6 +186,9 @@ final class XpmemEndpoint extends Endpoint implements Link {
       } finally {
         ring.consume(header);
       }
+    }
+    if (count == 0 && outgoing != null) {
+      outgoing.prepare();
     }
     return count;
   }

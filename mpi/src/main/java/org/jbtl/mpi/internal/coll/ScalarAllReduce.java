@@ -4,6 +4,7 @@ import org.jbtl.mpi.internal.coll.Doubling.Arrival;
 import org.jbtl.mpi.internal.coll.Doubling.Round;
 import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpi.internal.op.Reduction;
+import org.jbtl.mpi.internal.p2p.Channel;
 import org.jbtl.mpi.internal.p2p.Shortcut;
 import org.jbtl.mpool.internal.HeapArrays;
 import org.jspecify.annotations.Nullable;
@@ -28,21 +29,21 @@ public final class ScalarAllReduce {
         || !team.doublesShortData()) {
       return false;
     }
-    Shortcut shortcut = team.channel(true).shortcut();
+    Channel channel = team.channel(true);
     int bytes = (int) reduction.unit();
     long partial = HeapArrays.firstWord(sent);
     for (int i = 0; i < team.doubling.length; i++) {
       Round round = team.doubling[i];
-      if (round.sends() && !shortcut.sendWord(partial, bytes, round.peer(), TAG)) {
+      if (round.sends() && !Shortcut.sendWord(channel, partial, bytes, round.peer(), TAG)) {
         return handOver(team, partial, received, reduction, 2 * i);
       }
       if (round.arrival() == Arrival.NONE) {
         break;
       }
-      if (!shortcut.receiveWord(bytes, round.peer(), TAG)) {
+      if (!Shortcut.receiveWord(channel, bytes, round.peer(), TAG)) {
         return handOver(team, partial, received, reduction, 2 * i + 1);
       }
-      long word = shortcut.lastWord();
+      long word = Shortcut.lastWord(channel);
       if (round.arrival() == Arrival.TOTAL) {
         partial = word;
       } else {

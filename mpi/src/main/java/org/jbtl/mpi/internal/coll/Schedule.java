@@ -6,6 +6,7 @@ import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.op.Reduction;
+import org.jbtl.mpi.internal.p2p.Channel;
 import org.jbtl.mpi.internal.p2p.Shortcut;
 import org.jspecify.annotations.Nullable;
 
@@ -283,11 +284,11 @@ public final class Schedule extends Operation {
 
   /** Sends a barrier's token to one rank, receives one from another, and adds a fence. */
   void passToken(Packed tokens, int to, int from) {
-    Shortcut shortcut = team().channel(local).shortcut();
-    if (!mayWaitHere() || !shortcut.sendWord(0, Barrier.TOKEN, to, tag)) {
+    Channel channel = team().channel(local);
+    if (!mayWaitHere() || !Shortcut.sendWord(channel, 0, Barrier.TOKEN, to, tag)) {
       send(tokens, Barrier.OUT, Barrier.TOKEN, to);
     }
-    if (!mayWaitHere() || !shortcut.receiveWord(Barrier.TOKEN, from, tag)) {
+    if (!mayWaitHere() || !Shortcut.receiveWord(channel, Barrier.TOKEN, from, tag)) {
       receive(tokens, Barrier.IN, Barrier.TOKEN, from);
     }
     fence();

@@ -15,10 +15,16 @@ import org.jspecify.annotations.Nullable;
 public final class Channel {
   final long context;
   final int rank;
+  final Link[] links;
+  final Messenger messenger;
+  final PostedReceives posted;
+
+  /** What the {@link Shortcut} has just taken. */
+  int lastTag;
+
+  long lastWord;
+
   private final Engine engine;
-  private final Shortcut shortcut;
-  private final Messenger messenger;
-  private final int[] processes;
   private String name;
   private boolean collective;
 
@@ -28,8 +34,8 @@ public final class Channel {
     this.messenger = engine.messenger();
     this.context = context;
     this.rank = rank;
-    this.processes = processes;
-    this.shortcut = new Shortcut(this, engine, context, rank, processes);
+    this.links = messenger.linksTo(processes);
+    this.posted = messenger.posted;
     this.name = "communicator " + Long.toHexString(context >>> Engine.CONTEXT_SHIFT);
   }
 
@@ -48,13 +54,13 @@ public final class Channel {
     return engine;
   }
 
-  public Shortcut shortcut() {
-    return shortcut;
-  }
-
   /** Returns how many ranks can be addressed. */
   public int size() {
-    return processes.length;
+    return links.length;
+  }
+
+  boolean hasRank(int peer) {
+    return peer >= 0 && peer < links.length;
   }
 
   public Send newSend() {
@@ -71,7 +77,7 @@ public final class Channel {
   }
 
   boolean trySend(Convertor data, int destination, int tag, boolean deferrable) {
-    return link(destination).trySendWhole(context, rank, tag, data, deferrable);
+    return links[destination].trySendWhole(context, rank, tag, data, deferrable);
   }
 
   /** Returns a convertor for data that is used up before the next progress. */
@@ -81,7 +87,7 @@ public final class Channel {
 
   /** Starts a send whose data has been prepared. */
   public void start(Send send, int destination, int tag, boolean synchronous) {
-    Link link = link(destination);
+    Link link = links[destination];
     if (!link.canAfford(Math.min(send.data().size(), link.eagerLimit))) {
       engine.progress(); // a rank that only sends has not yet read the credit that came back
     }
@@ -99,7 +105,7 @@ public final class Channel {
     }
     MpiError loss = messenger.isAnyLost() ? lossOf(source) : null;
     if (loss == null) {
-      messenger.posted.add(receive.entry, context, source, tag);
+      posted.add(receive);
     } else {
       receive.abandon(loss);
     }
@@ -146,28 +152,27 @@ public final class Channel {
 
   /** Returns the error for an operation that needs all of the channel's processes, or null. */
   public @Nullable MpiError loss() {
-    return messenger.lossAmong(processes);
+    return messenger.lossAmong(links);
   }
 
   /** Makes sure that the loss of a rank that is waited for will be noticed. */
   void watch(int source) {
     if (source != ANY_SOURCE) {
-      link(source).endpoint.expect();
+      links[source].endpoint.expect();
       return;
     }
     for (int peer = 0; peer < size(); peer++) {
-      link(peer).endpoint.expect();
+      links[peer].endpoint.expect();
     }
   }
 
   @Nullable MpiError lossOf(int source) {
-    MpiError direct = source == ANY_SOURCE ? loss() : link(source).loss();
+    MpiError direct = source == ANY_SOURCE ? loss() : links[source].loss();
     return direct == null && collective ? loss() : direct;
   }
 
   String describe(String what, int peer, int tag) {
-    String who =
-        peer < 0 || peer >= size() ? "any rank" : "rank " + peer + " (" + link(peer).endpoint + ")";
+    String who = !hasRank(peer) ? "any rank" : "rank " + peer + " (" + links[peer].endpoint + ")";
     String which = tag == ANY_TAG ? "any tag" : "tag " + tag;
     return what
         + " "
@@ -176,9 +181,5 @@ public final class Channel {
         + (collective ? "in a collective" : "with " + which)
         + ", on "
         + name;
-  }
-
-  private Link link(int peer) {
-    return messenger.link(processes[peer]);
   }
 }

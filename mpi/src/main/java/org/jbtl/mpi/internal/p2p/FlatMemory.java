@@ -3,6 +3,7 @@ package org.jbtl.mpi.internal.p2p;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.util.Objects;
 import org.jbtl.mpool.internal.BufferViews;
 import org.jbtl.mpool.internal.BufferViews.View;
 import org.jbtl.mpool.internal.HeapArrays;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies to and from the start of a direct buffer or a primitive array, with less ado than a
- * convertor. Such memory is stood for by a handle: the buffer's view, or the array itself.
+ * convertor. Such memory is stood for by a handle: the buffer's view, or the array itself. A view
+ * does not keep its buffer alive, so the copies also take that, as the owner.
  */
 final class FlatMemory {
   private static final byte[] NO_DATA = {};
@@ -35,13 +37,13 @@ final class FlatMemory {
 
   /** Returns the buffer or array that a handle stands for. */
   static Object memoryOf(Object handle) {
-    return handle instanceof View view ? view.buffer() : handle;
+    return handle instanceof View view ? Objects.requireNonNull(view.get()) : handle;
   }
 
   /** Copies as many bytes as {@link #handleOf} has just been asked for. */
-  static void read(Object handle, long to, int bytes) {
+  static void read(@Nullable Object owner, Object handle, long to, int bytes) {
     if (handle instanceof View view) {
-      copy(view, view.address(), to, bytes);
+      copy(owner, view.address(), to, bytes);
     } else {
       HeapArrays.read(handle, 0, bytes >>> HeapArrays.shiftOf(handle), to);
     }
@@ -51,12 +53,12 @@ final class FlatMemory {
    * Copies at most as many bytes as {@link #handleOf} was asked for. Returns false, and copies
    * nothing, if the memory has since been freed or the bytes end within an element.
    */
-  static boolean write(Object handle, long from, int bytes) {
+  static boolean write(@Nullable Object owner, Object handle, long from, int bytes) {
     if (handle instanceof View view) {
-      if (!view.scope().isAlive()) {
+      if (!view.isAlive()) {
         return false;
       }
-      copy(view, from, view.address(), bytes);
+      copy(owner, from, view.address(), bytes);
       return true;
     }
     int shift = HeapArrays.shiftOf(handle);
@@ -67,7 +69,7 @@ final class FlatMemory {
     return true;
   }
 
-  private static void copy(View owner, long from, long to, int bytes) {
+  private static void copy(@Nullable Object owner, long from, long to, int bytes) {
     try {
       Raw.copy(from, to, bytes);
     } finally {

@@ -8,7 +8,6 @@ import org.jbtl.btl.PlacingHandler;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpool.Span;
-import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,21 +78,19 @@ final class Inbox {
   private final class WholeHandler implements MessageHandler {
     @Override
     public void onMessage(Endpoint from, Span message) {
-      long length = message.size() - Wire.WHOLE_BYTES;
-      Wire.expect(length >= 0, "a short envelope");
-      long pair = Raw.getLong(message.address() + Wire.SOURCE);
-      long context = Raw.getLong(message.address() + Wire.CONTEXT);
       Link link = messenger.linkOf(from);
-      Receive first = messenger.posted.takeFirstInLine(context, Wire.source(pair), Wire.tag(pair));
-      if (first != null && first.takeFlat(message.address() + Wire.WHOLE_BYTES, length)) {
-        link.consumed(length);
+      if (messenger.posted.offerToLine(message)) {
+        link.consumed(message.size() - Wire.WHOLE_BYTES);
       } else {
-        takeAny(link, message, pair, first == null ? takePosted(message, pair) : first);
+        takeAny(link, message);
       }
     }
 
-    private void takeAny(Link link, Span message, long pair, @Nullable Receive receive) {
+    private void takeAny(Link link, Span message) {
       long length = message.size() - Wire.WHOLE_BYTES;
+      Wire.expect(length >= 0, "a short envelope");
+      long pair = message.getLong(Wire.SOURCE);
+      Receive receive = takePosted(message, pair);
       if (receive == null) {
         keep(link, message, length, Wire.EAGER).store(message, Wire.WHOLE_BYTES, length);
       } else {

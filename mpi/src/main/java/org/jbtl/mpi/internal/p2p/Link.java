@@ -48,7 +48,10 @@ final class Link {
   /** Everything that follows a match. Its order does not matter. */
   private final ArrayDeque<Outgoing> followUps = new ArrayDeque<>(0);
 
-  /** Counts the messages sent, so that a wait can tell that it is getting somewhere. */
+  /**
+   * Counts the messages sent off the shortcut, so that a wait can tell that it is getting
+   * somewhere.
+   */
   long claims;
 
   /** Counts the unfinished sends whose requests have been freed. */
@@ -120,6 +123,7 @@ final class Link {
       endpoint.abandon();
       throw e;
     }
+    claims++;
     commitWhole(length, deferrable);
     return true;
   }
@@ -128,7 +132,7 @@ final class Link {
     if (length > wholeLimit || !canAfford(length)) {
       return null;
     }
-    Span room = claim(Wire.WHOLE, Wire.WHOLE_BYTES + (int) length);
+    Span room = tryClaim(Wire.WHOLE, Wire.WHOLE_BYTES + (int) length);
     if (room != null) {
       Wire.putEnvelope(room.address(), context, source, tag);
     }
@@ -137,21 +141,29 @@ final class Link {
 
   /** The first nonblocking send since the last progress leaves at once; the rest may be batched. */
   private boolean continuesBurst() {
-    boolean continues = burst == messenger.polls;
-    burst = messenger.polls;
-    messenger.deferred |= continues;
-    return continues;
+    if (burst != messenger.polls) {
+      burst = messenger.polls;
+      return false;
+    }
+    if (!messenger.deferred) {
+      messenger.deferred = true;
+    }
+    return true;
   }
 
   /**
    * As the endpoint's claim, but a failed endpoint only looks full: its burial ends the waiters.
    */
   @Nullable Span claim(int tag, int length) {
-    Span room = endpoint.failure() == null ? endpoint.claim(tag, length) : null;
+    Span room = tryClaim(tag, length);
     if (room != null) {
       claims++;
     }
     return room;
+  }
+
+  private @Nullable Span tryClaim(int tag, int length) {
+    return endpoint.failure() == null ? endpoint.claim(tag, length) : null;
   }
 
   boolean signal(int kind, int flags, long value) {

@@ -12,7 +12,6 @@ import org.jbtl.btl.ErrorHandler;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.Slots;
-import org.jbtl.mpi.internal.match.PostedQueue;
 import org.jbtl.mpi.internal.match.UnexpectedQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,7 @@ public final class Messenger implements ErrorHandler {
   private static final int POLLS_PER_CLOCK_READ = 512;
   private static final long WATCH_NANOS = 1_000_000_000;
 
-  final PostedQueue<Receive> posted = new PostedQueue<>();
+  final PostedReceives posted = new PostedReceives(this);
   final UnexpectedQueue<Arrival> unexpected = new UnexpectedQueue<>();
   final Slots<Send> sends = new Slots<>();
   final Slots<Receive> receives = new Slots<>();
@@ -69,17 +68,17 @@ public final class Messenger implements ErrorHandler {
 
   /** Returns whether a new receive is first in line for whatever arrives, and may wait for it. */
   boolean isQuiet() {
-    return posted.isEmpty()
-        && unexpected.isEmpty()
-        && sends.isEmpty()
-        && receives.isEmpty()
-        && backlogged.isEmpty()
-        && !anyLost;
+    return posted.isEmpty() && unexpected.isEmpty() && needsNoProgress();
+  }
+
+  /** Returns whether no message is under way, so that a short wait may do without progress. */
+  boolean needsNoProgress() {
+    return sends.isEmpty() && receives.isEmpty() && backlogged.isEmpty() && !anyLost;
   }
 
   /** Returns whether a new receive has only the line of earlier ones to consider. */
   boolean mayLineUp() {
-    return posted.hasOnlyLine() && unexpected.isEmpty() && !anyLost;
+    return posted.hasRoomInLine() && unexpected.isEmpty() && !anyLost;
   }
 
   /** Returns true to one fruitless probe a second, which then has its source watched. */
@@ -150,8 +149,12 @@ public final class Messenger implements ErrorHandler {
     }
   }
 
-  Link link(int process) {
-    return links[process];
+  Link[] linksTo(int[] processes) {
+    Link[] chosen = new Link[processes.length];
+    for (int i = 0; i < chosen.length; i++) {
+      chosen[i] = links[processes[i]];
+    }
+    return chosen;
   }
 
   Link linkOf(Endpoint endpoint) {
@@ -162,10 +165,10 @@ public final class Messenger implements ErrorHandler {
     return anyLost;
   }
 
-  /** Returns the error for an operation that depends on all of {@code processes}, or null. */
-  @Nullable MpiError lossAmong(int[] processes) {
-    for (int i = 0; anyLost && !finalizing && i < processes.length; i++) {
-      MpiError loss = link(processes[i]).loss();
+  /** Returns the error for an operation that depends on all of {@code needed}, or null. */
+  @Nullable MpiError lossAmong(Link[] needed) {
+    for (int i = 0; anyLost && !finalizing && i < needed.length; i++) {
+      MpiError loss = needed[i].loss();
       if (loss != null) {
         return loss;
       }

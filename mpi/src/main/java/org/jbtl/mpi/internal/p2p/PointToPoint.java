@@ -26,9 +26,8 @@ public final class PointToPoint {
       int destination,
       int tag) {
     return mode != SendMode.SYNCHRONOUS
-            && channel
-                .shortcut()
-                .send(buffer, count, type, destination, tag, mode == SendMode.NONBLOCKING)
+            && Shortcut.send(
+                channel, buffer, count, type, destination, tag, mode == SendMode.NONBLOCKING)
         ? Operation.COMPLETED
         : sendAny(channel, mode, buffer, count, type, destination, tag);
   }
@@ -58,7 +57,7 @@ public final class PointToPoint {
 
   public static Operation receive(
       Channel channel, @Nullable Object buffer, long count, TypeMap type, int source, int tag) {
-    Receive inLine = channel.shortcut().post(buffer, count, type, source, tag);
+    Receive inLine = Shortcut.post(channel, buffer, count, type, source, tag);
     return inLine != null ? inLine : receiveAny(channel, buffer, count, type, source, tag);
   }
 
@@ -137,7 +136,7 @@ public final class PointToPoint {
     if (tag < 0) {
       throw badTag(tag);
     }
-    if ((destination < 0 || destination >= channel.size()) && destination != PROC_NULL) {
+    if (!channel.hasRank(destination) && destination != PROC_NULL) {
       throw badRank(channel, destination);
     }
   }
@@ -146,7 +145,7 @@ public final class PointToPoint {
     if (tag < 0 && tag != ANY_TAG) {
       throw badTag(tag);
     }
-    if ((source < 0 || source >= channel.size()) && source != ANY_SOURCE && source != PROC_NULL) {
+    if (!channel.hasRank(source) && source != ANY_SOURCE && source != PROC_NULL) {
       throw badRank(channel, source);
     }
   }

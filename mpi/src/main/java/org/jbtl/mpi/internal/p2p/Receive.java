@@ -35,8 +35,13 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private static final int STREAMING = 5;
   private static final int AWAITING_PUT = 6;
   private static final int TO_ACKNOWLEDGE = 7;
+  private static final int VACANT = 8;
 
   final Entry<Receive> entry = new Entry<>(this);
+
+  /** Whether it has a place in the line of {@link PostedReceives}, to which it then returns. */
+  boolean seated;
+
   private final Messenger messenger;
   private final Convertor data = new Convertor();
   private @Nullable Registration registration;
@@ -45,6 +50,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   /** A {@link FlatMemory} handle that stands in for {@link #data} until that proves necessary. */
   private @Nullable Object flat;
 
+  private @Nullable Object flatOwner;
   private @Nullable Sink sink;
   private @Nullable Channel channel;
   private @Nullable Link link;
@@ -99,7 +105,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   @Override
   public void cancel() {
     if (stage == POSTED) {
-      messenger.posted.remove(entry);
+      messenger.posted.remove(this);
       cancelled = true;
       source = ANY_SOURCE;
       tag = ANY_TAG;
@@ -110,12 +116,18 @@ public final class Receive extends Operation implements Outgoing, Completion {
   @Override
   public void release() {
     if (stage == IDLE) {
-      if (flat == null) {
-        unbind();
+      if (seated) {
+        stage = VACANT;
+      } else {
+        recycle();
       }
-      flat = null;
-      restart();
-      messenger.recycle(this);
+    }
+  }
+
+  @Override
+  public void hasten() {
+    if (equals(messenger.posted.firstInLine())) {
+      Shortcut.serveLine(channel(), source);
     }
   }
 
@@ -142,22 +154,31 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   /** As {@link #begin}, with a {@link FlatMemory} handle in place of {@link #data()}. */
-  void beginFlat(Channel on, Object handle, long bytes, int wantedSource, int wantedTag) {
-    channel = on;
+  void beginFlat(
+      Channel on,
+      @Nullable Object buffer,
+      Object handle,
+      long bytes,
+      int wantedSource,
+      int wantedTag) {
     flat = handle;
+    flatOwner = buffer;
     capacity = bytes;
-    source = wantedSource;
-    tag = wantedTag;
-    length = 0;
-    cancelled = false;
-    stage = POSTED;
+    await(on, wantedSource, wantedTag);
+  }
+
+  boolean isVacant() {
+    return stage == VACANT;
   }
 
   /** Takes a whole message with the wanted envelope, or returns false to be given it as usual. */
   boolean takeFlat(long address, long count) {
-    if (flat == null || count > capacity || !FlatMemory.write(flat, address, (int) count)) {
+    if (flat == null
+        || count > capacity
+        || !FlatMemory.write(flatOwner, flat, address, (int) count)) {
       return false;
     }
+    dropFlat();
     length = count;
     stage = IDLE;
     finish();
@@ -165,16 +186,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   void begin(Channel on, int wantedSource, int wantedTag) {
-    channel = on;
     if (sink == null) {
       capacity = data.size();
     }
-    restart();
-    source = wantedSource;
-    tag = wantedTag;
-    length = 0;
-    cancelled = false;
-    stage = POSTED;
+    await(on, wantedSource, wantedTag);
   }
 
   Channel channel() {
@@ -269,7 +284,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   /** Ends the receive because a peer is gone; the transport has completed all that it held. */
   void abandon(MpiError loss) {
     if (entry.isQueued()) {
-      messenger.posted.remove(entry);
+      messenger.posted.remove(this);
     }
     if (stage != IDLE) {
       problem = loss;
@@ -277,16 +292,34 @@ public final class Receive extends Operation implements Outgoing, Completion {
     }
   }
 
-  private void unbind() {
+  private void await(Channel on, int wantedSource, int wantedTag) {
+    restart();
+    channel = on;
+    source = wantedSource;
+    tag = wantedTag;
+    length = 0;
+    cancelled = false;
+    stage = POSTED;
+  }
+
+  private void recycle() {
     data.clear();
     sink = null;
+    dropFlat();
+    restart();
+    messenger.recycle(this);
   }
 
   private void unflatten() {
     if (flat != null) {
       data.prepare(FlatMemory.memoryOf(flat), 0, capacity);
-      flat = null;
+      dropFlat();
     }
+  }
+
+  private void dropFlat() {
+    flat = null;
+    flatOwner = null;
   }
 
   private void checkPiece(long position, long count) {

@@ -2,6 +2,7 @@ package org.jbtl.mpi.internal.p2p;
 
 import static org.jbtl.mpi.internal.Operation.ANY_TAG;
 
+import org.jbtl.btl.Endpoint;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
@@ -9,7 +10,7 @@ import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel's way for the commonest messages: short, without gaps, and for a named peer. Data moves
+ * The way for the commonest messages: short, without gaps, and for a named peer. Data moves
  * straight between the program's memory and the transport's. Only {@link #post} makes an operation.
  *
  * <p>It raises no errors. Whatever it cannot do, or finds wrong, it declines with nothing changed,
@@ -19,26 +20,11 @@ public final class Shortcut {
   /** Stands for a length, when the message is left to the general way. */
   public static final int DECLINED = -1;
 
-  private final Channel channel;
-  private final Engine engine;
-  private final Messenger messenger;
-  private final long context;
-  private final int rank;
-  private final int[] processes;
-  private int lastTag;
-  private long lastWord;
-
-  Shortcut(Channel channel, Engine engine, long context, int rank, int[] processes) {
-    this.channel = channel;
-    this.engine = engine;
-    this.messenger = engine.messenger();
-    this.context = context;
-    this.rank = rank;
-    this.processes = processes;
-  }
+  private Shortcut() {}
 
   /** Sends from a direct buffer or an array, and returns whether it did. */
-  public boolean send(
+  static boolean send(
+      Channel on,
       @Nullable Object buffer,
       long count,
       TypeMap type,
@@ -46,65 +32,93 @@ public final class Shortcut {
       int tag,
       boolean deferrable) {
     long bytes = type.shortRun(count);
-    if ((bytes | tag) < 0 || !isRank(destination)) {
+    if ((bytes | tag) < 0 || !on.hasRank(destination)) {
       return false;
     }
-    Link link = link(destination);
+    Link link = on.links[destination];
     Object handle = bytes > link.wholeLimit ? null : FlatMemory.handleOf(buffer, bytes, false);
-    long room = handle == null ? 0 : link.tryClaimWhole(context, rank, tag, bytes);
+    long room = handle == null ? 0 : link.tryClaimWhole(on.context, on.rank, tag, bytes);
     if (handle == null || room == 0) {
       return false;
     }
-    FlatMemory.read(handle, room, (int) bytes);
+    FlatMemory.read(buffer, handle, room, (int) bytes);
     link.commitWhole(bytes, deferrable);
     return true;
   }
 
   /** Waits for a message and returns its length, or {@link #DECLINED}; see {@link #lastTag}. */
-  public int receive(@Nullable Object buffer, long count, TypeMap type, int source, int tag) {
+  public static int receive(
+      Channel on, @Nullable Object buffer, long count, TypeMap type, int source, int tag) {
     long capacity = type.shortRun(count);
-    if (capacity < 0 || tag < ANY_TAG || !isRank(source)) {
+    if (capacity < 0 || tag < ANY_TAG || !on.hasRank(source)) {
       return DECLINED;
     }
-    Link link = link(source);
+    Link link = on.links[source];
     // For a long buffer a long message is likely, which is quicker if its receive is posted.
     Object handle = capacity > link.wholeLimit ? null : FlatMemory.handleOf(buffer, capacity, true);
-    int length = handle == null ? DECLINED : await(link, source, tag, capacity);
-    if (handle == null || length == DECLINED || !FlatMemory.write(handle, dataOf(link), length)) {
+    int length = handle == null ? DECLINED : await(on, link, source, tag, capacity);
+    if (handle == null
+        || length == DECLINED
+        || !FlatMemory.write(buffer, handle, dataOf(link), length)) {
       return DECLINED;
     }
-    take(link, length);
+    take(on, link, length);
     return length;
   }
 
+  /** Returns the tag of the message that {@link #receive} has just taken. */
+  public static int lastTag(Channel on) {
+    return on.lastTag;
+  }
+
   /** Starts a receive that waits in line for its message, or returns null. */
-  @Nullable Receive post(@Nullable Object buffer, long count, TypeMap type, int source, int tag) {
+  static @Nullable Receive post(
+      Channel on, @Nullable Object buffer, long count, TypeMap type, int source, int tag) {
     long capacity = type.shortRun(count);
     if ((capacity | tag) < 0
-        || !isRank(source)
-        || capacity > link(source).wholeLimit
-        || !messenger.mayLineUp()) {
+        || !on.hasRank(source)
+        || capacity > on.links[source].wholeLimit
+        || !on.messenger.mayLineUp()) {
       return null;
     }
     Object handle = FlatMemory.handleOf(buffer, capacity, true);
     if (handle == null) {
       return null;
     }
-    Receive receive = messenger.newReceive();
-    receive.beginFlat(channel, handle, capacity, source, tag);
-    messenger.posted.lineUp(receive.entry, context, source, tag);
+    Receive receive = on.posted.lineUp();
+    receive.beginFlat(on, buffer, handle, capacity, source, tag);
     return receive;
   }
 
-  /** Returns the tag of the message that {@link #receive} has just taken. */
-  public int lastTag() {
-    return lastTag;
+  /**
+   * Waits for the message of the receive that is first in line, and gives the rest of the line what
+   * has come after it. Returns early if anything else happens.
+   */
+  static void serveLine(Channel on, int source) {
+    Link link = on.links[source];
+    if (!link.canPeek || !on.messenger.needsNoProgress()) {
+      return;
+    }
+    Endpoint endpoint = link.endpoint;
+    PostedReceives posted = on.posted;
+    int kind = on.engine().awaitPeek(endpoint);
+    while (kind == Wire.WHOLE) {
+      Span message = endpoint.peeked();
+      long length = message.size() - Wire.WHOLE_BYTES;
+      if (!posted.offerToLine(message)) {
+        break;
+      }
+      endpoint.take();
+      link.consumed(length);
+      kind = posted.firstInLine() == null ? Endpoint.NOTHING : endpoint.peek();
+    }
+    on.engine().progressNowAndThen();
   }
 
   /** Sends a number of 4 or 8 bytes to a rank that exists, and returns whether it did. */
-  public boolean sendWord(long word, int bytes, int destination, int tag) {
-    Link link = link(destination);
-    long room = link.tryClaimWhole(context, rank, tag, bytes);
+  public static boolean sendWord(Channel on, long word, int bytes, int destination, int tag) {
+    Link link = on.links[destination];
+    long room = link.tryClaimWhole(on.context, on.rank, tag, bytes);
     if (room == 0) {
       return false;
     }
@@ -118,24 +132,25 @@ public final class Shortcut {
   }
 
   /** Waits for such a number, and returns whether {@link #lastWord} now has it. */
-  public boolean receiveWord(int bytes, int source, int tag) {
-    Link link = link(source);
-    if (await(link, source, tag, bytes) != bytes) {
+  public static boolean receiveWord(Channel on, int bytes, int source, int tag) {
+    Link link = on.links[source];
+    if (await(on, link, source, tag, bytes) != bytes) {
       return false;
     }
-    lastWord = bytes == Long.BYTES ? Raw.getLong(dataOf(link)) : Raw.getInt(dataOf(link));
-    take(link, bytes);
+    on.lastWord = bytes == Long.BYTES ? Raw.getLong(dataOf(link)) : Raw.getInt(dataOf(link));
+    take(on, link, bytes);
     return true;
   }
 
-  public long lastWord() {
-    return lastWord;
+  public static long lastWord(Channel on) {
+    return on.lastWord;
   }
 
   /** Returns the length of the data in the peer's next message, if that is the one wanted. */
-  private int await(Link link, int source, int tag, long capacity) {
+  private static int await(Channel on, Link link, int source, int tag, long capacity) {
+    Engine engine = on.engine();
     engine.sendDeferred();
-    if (!link.canPeek || !messenger.isQuiet() || engine.awaitPeek(link.endpoint) != Wire.WHOLE) {
+    if (!link.canPeek || !on.messenger.isQuiet() || engine.awaitPeek(link.endpoint) != Wire.WHOLE) {
       return DECLINED;
     }
     Span message = link.endpoint.peeked();
@@ -144,11 +159,12 @@ public final class Shortcut {
       return DECLINED;
     }
     long pair = Raw.getLong(message.address() + Wire.SOURCE);
-    lastTag = Wire.tag(pair);
-    return Raw.getLong(message.address() + Wire.CONTEXT) == context
+    int actualTag = Wire.tag(pair);
+    on.lastTag = actualTag;
+    return Raw.getLong(message.address() + Wire.CONTEXT) == on.context
             && Wire.source(pair) == source
-            && (lastTag == tag || tag == ANY_TAG)
-            && lastTag >= 0
+            && (actualTag == tag || tag == ANY_TAG)
+            && actualTag >= 0
         ? (int) length
         : DECLINED;
   }
@@ -157,17 +173,9 @@ public final class Shortcut {
     return link.endpoint.peeked().address() + Wire.WHOLE_BYTES;
   }
 
-  private void take(Link link, long length) {
+  private static void take(Channel on, Link link, long length) {
     link.endpoint.take();
     link.consumed(length);
-    engine.progressNowAndThen();
-  }
-
-  private boolean isRank(int peer) {
-    return peer >= 0 && peer < processes.length;
-  }
-
-  private Link link(int peer) {
-    return messenger.link(processes[peer]);
+    on.engine().progressNowAndThen();
   }
 }

@@ -113,7 +113,7 @@ final class Wire {
     return (int) (pair >>> 32);
   }
 
-  private static long pair(int source, int tag) {
+  static long pair(int source, int tag) {
     return (long) tag << 32 | Integer.toUnsignedLong(source);
   }
 }

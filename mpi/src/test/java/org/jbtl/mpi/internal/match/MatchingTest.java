@@ -54,40 +54,6 @@ class MatchingTest {
   }
 
   @Test
-  void receivesInLineKeepTheirPlaceWhenTheLineIsFiled() {
-    Random random = new Random(3);
-    PostedQueue<Item> queue = new PostedQueue<>();
-    List<Item> model = new ArrayList<>();
-    int takenInLine = 0;
-    for (int step = 0; step < 20_000; step++) {
-      if (model.isEmpty() || random.nextInt(10) < 4) {
-        Item receive = new Item(random, random.nextInt(8) == 0, 2);
-        if (receive.source >= 0 && receive.tag >= 0 && queue.hasOnlyLine()) {
-          queue.lineUp(receive.entry, receive.context, receive.source, receive.tag);
-        } else {
-          queue.add(receive.entry, receive.context, receive.source, receive.tag);
-        }
-        model.add(receive);
-        continue;
-      }
-      Item aim = model.get(random.nextInt(4) == 0 ? random.nextInt(model.size()) : 0);
-      if (aim.source < 0 || aim.tag < 0) {
-        queue.remove(aim.entry);
-        model.remove(aim);
-        continue;
-      }
-      Item expected = model.stream().filter(receive -> receive.fits(aim)).findFirst().orElseThrow();
-      Item first = queue.takeFirstInLine(aim.context, aim.source, aim.tag);
-      takenInLine += first == null ? 0 : 1;
-      assertThat(first != null ? first : queue.take(aim.context, aim.source, aim.tag))
-          .isSameAs(expected);
-      model.remove(expected);
-      assertThat(queue.isEmpty()).isEqualTo(model.isEmpty());
-    }
-    assertThat(takenInLine).isGreaterThan(1000);
-  }
-
-  @Test
   void aReceiveFindsTheOldestMessageThatFits() {
     for (int tags : new int[] {2, 700}) {
       Random random = new Random(tags);

@@ -17,7 +17,7 @@ import org.jbtl.mpool.internal.Raw;
  */
 public final class Mailbox {
   /** Changes with this layout or the ring's. */
-  public static final int VERSION = 2;
+  public static final int VERSION = 3;
 
   private static final int CLOSED = 0;
   private static final int DOORBELL = 128;

@@ -12,7 +12,7 @@ package org.jbtl.btl.xpmem.internal.ring;
  *
  * <p>The header is the ready flag: it is stored last and loaded first, so a short message moves one
  * cache line. It names the lap, so the reader never clears anything. A record never wraps; a
- * padding record fills the end of the lap instead.
+ * padding record ends each lap.
  */
 public final class RingLayout {
   static final int CONSUMED = 0;
@@ -20,7 +20,7 @@ public final class RingLayout {
   static final int HEADER_BYTES = 8;
   static final int PADDING = 0xFFFFFF;
 
-  private static final int CACHE_LINE = 64;
+  static final int CACHE_LINE = 64;
   private static final int HALF_LINE = CACHE_LINE / 2;
 
   private RingLayout() {}
@@ -35,12 +35,11 @@ public final class RingLayout {
     return capacity / 4;
   }
 
-  /** Returns the room that a record takes if it starts at {@code offset}. */
-  static int recordBytes(int offset, int length) {
-    int bytes = HEADER_BYTES + length;
-    return bytes <= HALF_LINE
-        ? HALF_LINE
-        : ((offset + bytes + CACHE_LINE - 1) & -CACHE_LINE) - offset;
+  /** Returns the address after a record that starts at {@code address}. */
+  static long recordEnd(long address, int length) {
+    return length <= HALF_LINE - HEADER_BYTES
+        ? address + HALF_LINE
+        : (address + length + (HEADER_BYTES + CACHE_LINE - 1)) & -CACHE_LINE;
   }
 
   static long header(int stamp, int tag, int length) {

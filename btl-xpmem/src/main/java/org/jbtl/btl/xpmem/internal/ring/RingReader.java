@@ -18,57 +18,69 @@ public final class RingReader {
   private static final int REPORTS_PER_LAP = 8;
 
   private final long base;
+  private final long ringEnd;
   private final int capacity;
-  private long lapStart;
-  private int offset;
+  private final int maxMessage;
   private int stamp = 1;
-  private int reportAt;
+  private long cursor;
+  private long lapPosition;
+  private long reportAt;
+
+  /** Early reports show the JIT that path before it compiles the reader without it. */
+  private int stretch = RingLayout.CACHE_LINE;
 
   public RingReader(long base, int capacity) {
     this.base = base;
     this.capacity = capacity;
-    this.reportAt = capacity / REPORTS_PER_LAP;
+    this.maxMessage = RingLayout.maxMessage(capacity);
+    this.cursor = base + RECORDS;
+    this.ringEnd = cursor + capacity;
   }
 
   /** Returns the next message's tag and length as a header that is not negative; or why not. */
   public long peek() {
-    long header = Raw.getLongAcquire(base + RECORDS + offset);
-    return RingLayout.stamp(header) == stamp ? accept(header) : EMPTY;
+    long header = Raw.getLongAcquire(cursor);
+    int length = RingLayout.length(header);
+    int spare = (maxMessage - length) | (int) (ringEnd - HEADER_BYTES - cursor - length);
+    // One branch for all three: the JIT drops one that it has never seen taken, and starts again.
+    return ((RingLayout.stamp(header) ^ stamp) | spare >> 31) == 0
+        ? header & 0xFFFFFFFFL
+        : passOver(header);
   }
 
   /** Returns the address of the payload that {@link #peek} found. */
   public long payload() {
-    return base + RECORDS + offset + HEADER_BYTES;
+    return cursor + HEADER_BYTES;
   }
 
   /** Gives the record that {@link #peek} found back to the writer. */
   public void consume(long header) {
-    offset += RingLayout.recordBytes(offset, RingLayout.length(header));
-    if (offset >= reportAt) {
+    cursor = RingLayout.recordEnd(cursor, RingLayout.length(header));
+    if (cursor >= reportAt) {
       report();
     }
   }
 
-  private long accept(long header) {
-    int length = RingLayout.length(header);
-    if (length <= RingLayout.maxMessage(capacity) && HEADER_BYTES + length <= capacity - offset) {
-      return header & 0xFFFFFFFFL;
+  private long passOver(long header) {
+    if (RingLayout.stamp(header) != stamp) {
+      return EMPTY;
     }
-    if (length != PADDING || offset == 0) {
+    if (RingLayout.length(header) != PADDING || cursor == base + RECORDS) {
       return CORRUPT;
     }
-    offset = capacity;
+    cursor = ringEnd;
     report();
     return peek();
   }
 
   private void report() {
-    if (offset == capacity) {
-      lapStart += capacity;
-      offset = 0;
+    if (cursor == ringEnd) {
+      lapPosition += capacity;
+      cursor = base + RECORDS;
       stamp++;
     }
-    reportAt = Math.min(capacity, offset + capacity / REPORTS_PER_LAP);
-    Raw.putLongRelease(base + CONSUMED, lapStart + offset);
+    stretch = Math.min(capacity / REPORTS_PER_LAP, stretch + stretch / 2);
+    reportAt = Math.min(ringEnd, cursor + stretch);
+    Raw.putLongRelease(base + CONSUMED, lapPosition + cursor - (base + RECORDS));
   }
 }

@@ -1,10 +1,12 @@
 package org.jbtl.btl.xpmem.internal.ring;
 
+import static org.jbtl.btl.xpmem.internal.ring.RingLayout.CACHE_LINE;
 import static org.jbtl.btl.xpmem.internal.ring.RingLayout.CONSUMED;
 import static org.jbtl.btl.xpmem.internal.ring.RingLayout.HEADER_BYTES;
 import static org.jbtl.btl.xpmem.internal.ring.RingLayout.PADDING;
 import static org.jbtl.btl.xpmem.internal.ring.RingLayout.RECORDS;
 
+import java.lang.foreign.Arena;
 import org.jbtl.mpool.internal.Raw;
 
 /** The producing end of a {@link RingLayout} over zeroed memory. One thread at a time. */
@@ -18,79 +20,126 @@ public final class RingWriter {
    */
   private static final int STRETCH = 8 * 1024;
 
+  /** Prepared lines help only while they stay in this core's first cache. */
+  private static final int MOST_PREPARED = 32 * 1024;
+
+  /** A message that arrives meanwhile waits for this many bytes to be stored. */
+  private static final int PREPARED_AT_ONCE = 1024;
+
+  /** Copied from, since the JDK's fill is a slow loop at these lengths. */
+  private static final long ZEROS = Arena.global().allocate(PREPARED_AT_ONCE, CACHE_LINE).address();
+
   private final long base;
+  private final long start;
   private final int capacity;
-  private final int lapShift;
-  private long position;
+  private int stamp = 1;
+
+  /** The address of the next record. Positions count bytes over all laps instead. */
+  private long cursor;
+
+  private long lapPosition;
+
+  /** The position up to which the reader is known to have left room. */
   private long limit;
 
-  /** Records may run up to here with no thought of the reader or of the ring's end. */
+  /** Records may end before this address with no thought of the reader or of the ring's end. */
   private long clearUntil;
 
   private long claimedHeader;
   private long claimedEnd;
 
+  /** The cursor when {@link #prepare} last had nothing to do. */
+  private long restsAt;
+
+  private long lastPause;
+  private long prepared;
+  private long prepareUntil;
+
   public RingWriter(long base, int capacity) {
     this.base = base;
+    this.start = base + RECORDS;
     this.capacity = capacity;
-    this.lapShift = Integer.numberOfTrailingZeros(capacity);
     this.limit = capacity;
+    this.cursor = start;
   }
 
   /** Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL. */
   public long claim(int tag, int length) {
-    int bytes = RingLayout.recordBytes(offset(position), length);
-    if (position + bytes > clearUntil) {
+    long end = RingLayout.recordEnd(cursor, length);
+    if (end >= clearUntil) {
       if (!makeRoom(length)) {
         return FULL;
       }
-      bytes = RingLayout.recordBytes(offset(position), length);
+      end = RingLayout.recordEnd(cursor, length);
     }
-    claimedHeader = RingLayout.header(stamp(position), tag, length);
-    claimedEnd = position + bytes;
+    claimedHeader = RingLayout.header(stamp, tag, length);
+    claimedEnd = end;
     // Old payload may happen to look like the next header. Loading it hits this core's cache, where
     // clearing it every time would take the line from the reader. It is done here so that nothing
     // comes between the stores of payload and header, while the reader competes for their line.
-    if (RingLayout.stamp(Raw.getLong(address(claimedEnd))) == stamp(claimedEnd)) {
-      Raw.putLong(address(claimedEnd), RingLayout.header(~stamp(claimedEnd), 0, 0));
+    if (RingLayout.stamp(Raw.getLong(end)) == stamp) {
+      Raw.putLong(end, RingLayout.header(~stamp, 0, 0));
     }
-    return address(position) + HEADER_BYTES;
+    return cursor + HEADER_BYTES;
   }
 
   /** Makes the last claim visible to the reader. */
   public void publish() {
-    Raw.putLongRelease(address(position), claimedHeader);
-    position = claimedEnd;
+    Raw.putLongRelease(cursor, claimedHeader);
+    cursor = claimedEnd;
+  }
+
+  /**
+   * Uses an idle moment, with no claim open, to take cache lines back from the reader: as many as
+   * were written since the last such moment. The next messages then need not wait for them.
+   */
+  public void prepare() {
+    if (cursor != restsAt) {
+      takeLines();
+    }
+  }
+
+  private void takeLines() {
+    long position = position();
+    long written = Math.min(position - lastPause, MOST_PREPARED) & -2 * CACHE_LINE;
+    // The reader is watching the cursor's own line.
+    long nextLine = (position + CACHE_LINE) & -CACHE_LINE;
+    long from = Math.max(prepared, nextLine);
+    lastPause = position;
+    prepareUntil = Math.max(prepareUntil, nextLine + written);
+    long free = Math.min(limit & -CACHE_LINE, lapPosition + capacity);
+    long length = Math.clamp(Math.min(prepareUntil, free) - from, 0, PREPARED_AT_ONCE);
+    Raw.copy(ZEROS, start + from - lapPosition, length);
+    prepared = from + length;
+    restsAt = cursor + length;
   }
 
   private boolean makeRoom(int length) {
-    int toEnd = capacity - offset(position);
-    int padding = RingLayout.recordBytes(offset(position), length) > toEnd ? toEnd : 0;
-    int bytes = RingLayout.recordBytes(offset(position + padding), length);
-    if (position + padding + bytes > limit) {
+    long ringEnd = start + capacity;
+    // Padding ends every lap, so that the header after a record always lies within the ring.
+    boolean wraps = RingLayout.recordEnd(cursor, length) >= ringEnd;
+    long needed =
+        lapPosition
+            + (wraps ? capacity : 0)
+            + RingLayout.recordEnd(wraps ? start : cursor, length)
+            - start;
+    if (needed > limit) {
       // The reader's word comes from another process: it cannot have read what was not written.
-      limit = Math.min(Raw.getLongAcquire(base + CONSUMED), position) + capacity;
-      if (position + padding + bytes > limit) {
+      limit = Math.min(Raw.getLongAcquire(base + CONSUMED), position()) + capacity;
+      if (needed > limit) {
         return false;
       }
     }
-    if (padding > 0) {
-      Raw.putLongRelease(address(position), RingLayout.header(stamp(position), 0, PADDING));
-      position += padding;
+    if (wraps) {
+      Raw.putLongRelease(cursor, RingLayout.header(stamp++, 0, PADDING));
+      cursor = start;
+      lapPosition += capacity;
     }
-    clearUntil = Math.min(limit, position + Math.min(STRETCH, capacity - offset(position)));
+    clearUntil = cursor + Math.min(limit - position(), Math.min(STRETCH, ringEnd - cursor));
     return true;
   }
 
-  private int offset(long at) {
-    return (int) at & (capacity - 1);
-  }
-
-  private long address(long at) {
-    return base + RECORDS + offset(at);
-  }
-
-  private int stamp(long at) {
-    return (int) (at >>> lapShift) + 1;
+  private long position() {
+    return lapPosition + cursor - start;
   }
 }

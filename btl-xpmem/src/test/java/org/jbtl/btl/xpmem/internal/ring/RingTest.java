@@ -13,7 +13,10 @@ import org.junit.jupiter.api.Test;
 class RingTest {
   private static final int CAPACITY = 1024;
 
-  private final MemorySegment memory = Arena.ofAuto().allocate(RingLayout.bytes(CAPACITY), 128);
+  private final MemorySegment guarded =
+      Arena.ofAuto().allocate(RingLayout.bytes(2 * CAPACITY), 128).fill((byte) -1);
+  private final MemorySegment memory =
+      guarded.asSlice(0, RingLayout.bytes(CAPACITY)).fill((byte) 0);
   private final RingWriter writer = new RingWriter(memory.address(), CAPACITY);
   private final RingReader reader = new RingReader(memory.address(), CAPACITY);
 
@@ -28,6 +31,9 @@ class RingTest {
       if (random.nextBoolean()) {
         offer(random, model);
         continue;
+      }
+      if (random.nextInt(3) == 0) {
+        writer.prepare();
       }
       long header = reader.peek();
       Sent expected = model.poll();
@@ -45,6 +51,20 @@ class RingTest {
       delivered++;
     }
     assertThat(delivered).isGreaterThan(50_000);
+  }
+
+  @Test
+  void anIdleWriterTouchesAsManyLinesAheadAsItHasJustWritten() {
+    memory.asSlice(RingLayout.RECORDS + Long.BYTES).fill((byte) -1);
+    writer.claim(0, 256 - RingLayout.HEADER_BYTES);
+    writer.publish();
+    writer.prepare();
+    writer.prepare();
+
+    MemorySegment records = memory.asSlice(RingLayout.RECORDS);
+    assertThat(records.asSlice(8, 312).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
+    assertThat(records.asSlice(320, 256).toArray(ValueLayout.JAVA_BYTE)).containsOnly(0);
+    assertThat(records.asSlice(576).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
   }
 
   @Test
@@ -79,6 +99,7 @@ class RingTest {
     Random random = new Random(3);
     for (int i = 0; i < 10_000; i++) {
       memory.set(ValueLayout.JAVA_LONG, RingLayout.CONSUMED, random.nextLong());
+      writer.prepare();
       int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
       long address = writer.claim(0, length);
       if (address != RingWriter.FULL) {
@@ -87,6 +108,7 @@ class RingTest {
         writer.publish();
       }
     }
+    assertThat(guarded.asSlice(memory.byteSize()).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
   }
 
   private void offer(Random random, ArrayDeque<Sent> model) {

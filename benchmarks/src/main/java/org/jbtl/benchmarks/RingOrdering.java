@@ -9,6 +9,7 @@ import java.lang.ref.Reference;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.RingReader;
 import org.jbtl.btl.xpmem.internal.ring.RingWriter;
+import org.jbtl.btl.xpmem.internal.ring.Trays;
 import org.jbtl.mpool.internal.Raw;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -31,8 +32,8 @@ public final class RingOrdering {
     private static final int LENGTH = 120;
 
     private final MemorySegment memory = Arena.ofAuto().allocate(RingLayout.bytes(CAPACITY), 64);
-    private final RingWriter writer = new RingWriter(memory.address(), CAPACITY);
-    private final RingReader reader = new RingReader(memory.address(), CAPACITY);
+    private final RingWriter writer = new RingWriter(memory.address(), CAPACITY, new Trays());
+    private final RingReader reader = new RingReader(memory.address(), CAPACITY, new Trays());
 
     boolean write(long value) {
       try {
@@ -54,8 +55,8 @@ public final class RingOrdering {
         if (header < 0) {
           return NOTHING;
         }
-        long first = Raw.getLong(reader.payload());
-        long last = Raw.getLong(reader.payload() + LENGTH - Long.BYTES);
+        long first = Raw.getLong(reader.payload(header));
+        long last = Raw.getLong(reader.payload(header) + LENGTH - Long.BYTES);
         reader.consume(header);
         return first == last ? (int) first : TORN;
       } finally {

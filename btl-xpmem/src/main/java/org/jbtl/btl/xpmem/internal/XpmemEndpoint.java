@@ -16,6 +16,7 @@ import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.RingReader;
 import org.jbtl.btl.xpmem.internal.ring.RingWriter;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
+import org.jbtl.btl.xpmem.internal.ring.Trays;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ final class XpmemEndpoint extends Endpoint implements Link {
   private final XpmemModule module;
   private final int place;
   private final SharedFile.Handle theirFile;
+  private final Trays trays = new Trays();
   private final Span room = new Span();
   private final Span message = new Span();
   private @Nullable Arena mappings;
@@ -68,7 +70,7 @@ final class XpmemEndpoint extends Endpoint implements Link {
       return NOTHING;
     }
     peekedHeader = header;
-    into.wrapAddress(ring.payload(), RingLayout.length(header));
+    into.wrapAddress(ring.payload(header), RingLayout.length(header));
     return RingLayout.tag(header);
   }
 
@@ -179,9 +181,9 @@ final class XpmemEndpoint extends Endpoint implements Link {
       try {
         int tag = RingLayout.tag(header);
         if (tag == HelpRequest.TAG) {
-          help(ring.payload(), RingLayout.length(header));
+          help(ring.payload(header), RingLayout.length(header));
         } else {
-          deliver(tag, message.wrapAddress(ring.payload(), RingLayout.length(header)));
+          deliver(tag, message.wrapAddress(ring.payload(header), RingLayout.length(header)));
         }
       } finally {
         ring.consume(header);
@@ -195,7 +197,7 @@ final class XpmemEndpoint extends Endpoint implements Link {
 
   void listen(Mailbox own) {
     try {
-      incoming = own.readRing(place, mappings());
+      incoming = own.readRing(place, trays, mappings());
     } catch (IOException e) {
       fail(Reason.DRIVER, "cannot map the ring from the peer: " + e.getMessage(), e);
     }
@@ -218,7 +220,7 @@ final class XpmemEndpoint extends Endpoint implements Link {
   private @Nullable RingWriter openOutgoing() {
     try {
       theirMailbox = module.mailboxAt(theirFile, mappings());
-      outgoing = theirMailbox.openRing(module.ownPlace(), mappings());
+      outgoing = theirMailbox.openRing(module.ownPlace(), trays, mappings());
     } catch (IOException e) {
       failToOpen(e);
     }

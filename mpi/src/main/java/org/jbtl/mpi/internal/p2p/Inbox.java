@@ -165,6 +165,7 @@ final class Inbox {
           message.getLong(Wire.DATA_POSITION), flags, message, Wire.DATA_BYTES, count)) {
         ended(link, receive);
       }
+      link.answerPiece();
     }
 
     @Override

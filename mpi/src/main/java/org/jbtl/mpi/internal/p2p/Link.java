@@ -29,6 +29,9 @@ final class Link {
   private static final int PIECE_ALIGNMENT = 64;
   private static final int KIB = 1024;
 
+  /** By then a stream keeps both ranks busy, and short pieces only add headers to wait for. */
+  private static final int LONG_PIECES_FROM = 256 * KIB;
+
   final Endpoint endpoint;
   final int wholeLimit;
   final int eagerLimit;
@@ -36,6 +39,10 @@ final class Link {
   final int longestPiece;
   final boolean sendsInPlace;
   final boolean canPeek;
+
+  /** Whether pieces are copied through memory that both ranks' processors cache. */
+  private final boolean sharesCaches;
+
   private final long largestCreditBatch;
   private final int windowKib;
   private final Messenger messenger;
@@ -57,6 +64,10 @@ final class Link {
   /** Counts the unfinished sends whose requests have been freed. */
   int disowned;
 
+  /** Counts the receives whose data the peer has been asked to stream. */
+  int streamsAwaited;
+
+  private boolean hasTurn;
   private long burst = -1;
   private long credit;
   private int peerWindowKib;
@@ -83,6 +94,7 @@ final class Link {
     this.sendsInPlace = endpoint.module().has(Capability.SEND_IN_PLACE);
     this.canPeek = endpoint.module().has(Capability.PEEK);
     this.largestCreditBatch = window / CREDIT_BATCHES_PER_WINDOW;
+    this.sharesCaches = endpoint.peer().visible() && !sendsInPlace;
     this.credit = window;
     this.windowKib = (int) (window / KIB);
     this.peerWindowKib = windowKib;
@@ -197,8 +209,34 @@ final class Link {
     followUps.remove(work);
   }
 
+  /** Returns the length in which a stream that has reached {@code position} is best copied. */
+  int pieceAt(long position) {
+    boolean oneWay = sharesCaches && streamsAwaited == 0;
+    return oneWay && position >= LONG_PIECES_FROM ? longestPiece : pieceLimit;
+  }
+
+  /**
+   * Returns whether a stream may send its next piece now. While both ranks stream, each sends one
+   * piece for each that it takes or each progress, which keeps the memory between them in cache.
+   */
+  boolean takeTurn() {
+    boolean due = hasTurn || streamsAwaited == 0 || !sharesCaches;
+    hasTurn = false;
+    return due;
+  }
+
+  /** Follows a piece of the peer's stream with one of this rank's. */
+  void answerPiece() {
+    Outgoing work = sharesCaches ? followUps.pollFirst() : null;
+    hasTurn = true;
+    if (work != null && !work.push()) {
+      followUps.addFirst(work);
+    }
+  }
+
   /** Pushes queued work, and returns whether some is left. */
   boolean pushBacklog() {
+    hasTurn = true;
     if (creditOwed >= creditBatch) {
       returnCredit();
     }

@@ -66,6 +66,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private long expected;
   private long received;
   private boolean cancelled;
+  private boolean askedForStream;
 
   Receive(Messenger messenger) {
     this.messenger = messenger;
@@ -402,6 +403,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
     endpoint.commit();
     endpoint.counters().increment(key == null ? BY_COPY : BY_PUT);
     stage = key == null ? STREAMING : AWAITING_PUT;
+    askedForStream = key == null;
+    link().streamsAwaited += askedForStream ? 1 : 0;
     return true;
   }
 
@@ -462,6 +465,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   private void leaveLink() {
+    link().streamsAwaited -= askedForStream ? 1 : 0;
+    askedForStream = false;
     link = null;
     withdrawKey();
     if (id != NO_ID) {

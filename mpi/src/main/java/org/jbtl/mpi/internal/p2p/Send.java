@@ -297,8 +297,9 @@ public final class Send extends Operation implements Outgoing, Completion {
       long left = end - data.position();
       boolean inPlace = goesInPlace(via, left);
       // With no copy to overlap, the fewer pieces the better.
-      int piece = (int) Math.min(left, inPlace && !buffered ? via.longestPiece : via.pieceLimit);
-      if (!(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
+      int most = inPlace && !buffered ? via.longestPiece : via.pieceAt(data.position());
+      int piece = (int) Math.min(left, most);
+      if (!via.takeTurn() || !(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
         return false;
       }
     }

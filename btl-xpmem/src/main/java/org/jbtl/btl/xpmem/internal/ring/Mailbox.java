@@ -44,8 +44,8 @@ public final class Mailbox {
   }
 
   /** For a sender: reserves its ring and tells the owner. */
-  public RingWriter openRing(int sender, Arena arena) throws IOException {
-    RingWriter ring = new RingWriter(mapRing(sender, true, arena), ringCapacity);
+  public RingWriter openRing(int sender, Trays trays, Arena arena) throws IOException {
+    RingWriter ring = new RingWriter(mapRing(sender, true, arena), ringCapacity, trays);
     Raw.putLongRelease(arrival(sender), 1);
     Raw.getAndAddLong(control + DOORBELL, 1);
     return ring;
@@ -62,8 +62,8 @@ public final class Mailbox {
   }
 
   /** For the owner: maps a ring that has arrived. */
-  public RingReader readRing(int sender, Arena arena) throws IOException {
-    return new RingReader(mapRing(sender, false, arena), ringCapacity);
+  public RingReader readRing(int sender, Trays trays, Arena arena) throws IOException {
+    return new RingReader(mapRing(sender, false, arena), ringCapacity, trays);
   }
 
   public void markClosed() {

@@ -8,17 +8,27 @@ package org.jbtl.btl.xpmem.internal.ring;
  * 128  records, each either half a cache line or running to the end of one:
  *        header (8): lap + 1 (32 bits) | tag (8) | length (24)
  *        payload
+ *      {@link Trays}
  * </pre>
  *
  * <p>The header is the ready flag: it is stored last and loaded first, so a short message moves one
  * cache line. It names the lap, so the reader never clears anything. A record never wraps; a
- * padding record ends each lap.
+ * padding record ends each lap. A record whose payload lies in a tray has, in place of the length:
+ * 3 (2 bits) | 0 (2) | the writer's number for the tray (4) | length (16).
  */
 public final class RingLayout {
   static final int CONSUMED = 0;
   static final int RECORDS = 128;
   static final int HEADER_BYTES = 8;
   static final int PADDING = 0xFFFFFF;
+
+  static final int MOST_TRAYS = 8;
+
+  /** Room for 16 KiB of data and a header. */
+  static final int TRAY_BYTES = 16 * 1024 + 128;
+
+  private static final int RING_PER_TRAY = 64 * 1024;
+  private static final int IN_TRAY = 0xC;
 
   static final int CACHE_LINE = 64;
   private static final int HALF_LINE = CACHE_LINE / 2;
@@ -27,7 +37,11 @@ public final class RingLayout {
 
   /** Returns the memory that a ring of {@code capacity} bytes, a power of two, takes. */
   public static long bytes(int capacity) {
-    return RECORDS + (long) capacity;
+    return RECORDS + (long) capacity + (long) trays(capacity) * TRAY_BYTES;
+  }
+
+  static int trays(int capacity) {
+    return Math.min(MOST_TRAYS, capacity / RING_PER_TRAY);
   }
 
   /** Returns the longest message; a quarter of the ring, so that reader and writer overlap. */
@@ -44,6 +58,23 @@ public final class RingLayout {
 
   static long header(int stamp, int tag, int length) {
     return (long) stamp << 32 | Integer.toUnsignedLong(tag << 24 | length);
+  }
+
+  /** Returns what stands for the length of a message in a tray. */
+  static int inTray(int tray, int length) {
+    return IN_TRAY << 20 | tray << 16 | length;
+  }
+
+  static boolean namesTray(long header) {
+    return length(header) >>> 20 == IN_TRAY;
+  }
+
+  static int tray(long header) {
+    return (int) header >>> 16 & 0xF;
+  }
+
+  static int lengthInTray(long header) {
+    return (int) header & 0xFFFF;
   }
 
   static int stamp(long header) {

@@ -17,11 +17,16 @@ public final class RingReader {
 
   private static final int REPORTS_PER_LAP = 8;
 
+  /** Marks what {@link #peek} returns for a message in a tray. */
+  private static final long IN_TRAY = 1L << 32;
+
   private final long base;
   private final long ringEnd;
   private final int capacity;
   private final int maxMessage;
+  private final Trays trays;
   private int stamp = 1;
+  private int peekedTray;
   private long cursor;
   private long lapPosition;
   private long reportAt;
@@ -29,12 +34,14 @@ public final class RingReader {
   /** Early reports show the JIT that path before it compiles the reader without it. */
   private int stretch = RingLayout.CACHE_LINE;
 
-  public RingReader(long base, int capacity) {
+  public RingReader(long base, int capacity, Trays trays) {
     this.base = base;
+    this.trays = trays;
     this.capacity = capacity;
     this.maxMessage = RingLayout.maxMessage(capacity);
     this.cursor = base + RECORDS;
     this.ringEnd = cursor + capacity;
+    trays.attach(base, capacity, false);
   }
 
   /** Returns the next message's tag and length as a header that is not negative; or why not. */
@@ -49,13 +56,20 @@ public final class RingReader {
   }
 
   /** Returns the address of the payload that {@link #peek} found. */
-  public long payload() {
-    return cursor + HEADER_BYTES;
+  public long payload(long header) {
+    return header < IN_TRAY
+        ? cursor + HEADER_BYTES
+        : trays.payload(peekedTray, RingLayout.length(header));
   }
 
   /** Gives the record that {@link #peek} found back to the writer. */
   public void consume(long header) {
-    cursor = RingLayout.recordEnd(cursor, RingLayout.length(header));
+    if (header < IN_TRAY) {
+      cursor = RingLayout.recordEnd(cursor, RingLayout.length(header));
+    } else {
+      cursor = RingLayout.recordEnd(cursor, 0);
+      trays.keep(peekedTray);
+    }
     if (cursor >= reportAt) {
       report();
     }
@@ -64,6 +78,13 @@ public final class RingReader {
   private long passOver(long header) {
     if (RingLayout.stamp(header) != stamp) {
       return EMPTY;
+    }
+    if (RingLayout.namesTray(header)) {
+      int length = RingLayout.lengthInTray(header);
+      peekedTray = Trays.translate(RingLayout.tray(header));
+      return length <= maxMessage && trays.mayArrive(peekedTray, length)
+          ? IN_TRAY | RingLayout.header(0, RingLayout.tag(header), length)
+          : CORRUPT;
     }
     if (RingLayout.length(header) != PADDING || cursor == base + RECORDS) {
       return CORRUPT;

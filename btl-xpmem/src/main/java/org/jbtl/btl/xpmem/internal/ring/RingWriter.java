@@ -32,6 +32,7 @@ public final class RingWriter {
   private final long base;
   private final long start;
   private final int capacity;
+  private final Trays trays;
   private int stamp = 1;
 
   /** The address of the next record. Positions count bytes over all laps instead. */
@@ -55,16 +56,30 @@ public final class RingWriter {
   private long prepared;
   private long prepareUntil;
 
-  public RingWriter(long base, int capacity) {
+  public RingWriter(long base, int capacity, Trays trays) {
     this.base = base;
+    this.trays = trays;
     this.start = base + RECORDS;
     this.capacity = capacity;
     this.limit = capacity;
     this.cursor = start;
+    trays.attach(base, capacity, true);
   }
 
   /** Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL. */
   public long claim(int tag, int length) {
+    return trays.canCarry(length) ? claimTray(tag, length) : claimRecord(tag, length);
+  }
+
+  private long claimTray(int tag, int length) {
+    if (claimRecord(tag, 0) == FULL) {
+      return FULL;
+    }
+    claimedHeader |= RingLayout.inTray(trays.next(), length);
+    return trays.payload(trays.next(), length);
+  }
+
+  private long claimRecord(int tag, int length) {
     long end = RingLayout.recordEnd(cursor, length);
     if (end >= clearUntil) {
       if (!makeRoom(length)) {
@@ -87,6 +102,9 @@ public final class RingWriter {
   public void publish() {
     Raw.putLongRelease(cursor, claimedHeader);
     cursor = claimedEnd;
+    if (RingLayout.namesTray(claimedHeader)) {
+      trays.send();
+    }
   }
 
   /**

@@ -17,8 +17,8 @@ class RingTest {
       Arena.ofAuto().allocate(RingLayout.bytes(2 * CAPACITY), 128).fill((byte) -1);
   private final MemorySegment memory =
       guarded.asSlice(0, RingLayout.bytes(CAPACITY)).fill((byte) 0);
-  private final RingWriter writer = new RingWriter(memory.address(), CAPACITY);
-  private final RingReader reader = new RingReader(memory.address(), CAPACITY);
+  private final RingWriter writer = new RingWriter(memory.address(), CAPACITY, new Trays());
+  private final RingReader reader = new RingReader(memory.address(), CAPACITY, new Trays());
 
   private record Sent(int tag, int length, long word) {}
 
@@ -44,7 +44,7 @@ class RingTest {
       long lastWord =
           expected.length < 8
               ? expected.word
-              : Raw.getLong(reader.payload() + (expected.length & -8) - 8);
+              : Raw.getLong(reader.payload(header) + (expected.length & -8) - 8);
       assertThat(new Sent(RingLayout.tag(header), RingLayout.length(header), lastWord))
           .isEqualTo(expected);
       reader.consume(header);
@@ -82,10 +82,11 @@ class RingTest {
             at,
             RingLayout.header(1 + random.nextInt(40) / 39, random.nextInt(256), length));
       }
-      RingReader victim = new RingReader(memory.address(), CAPACITY);
+      RingReader victim = new RingReader(memory.address(), CAPACITY, new Trays());
       long header = victim.peek();
       for (; header >= 0; header = victim.peek(), accepted++) {
-        assertThat(victim.payload() + RingLayout.length(header)).isBetween(memory.address(), end);
+        assertThat(victim.payload(header) + RingLayout.length(header))
+            .isBetween(memory.address(), end);
         assertThat(RingLayout.length(header)).isLessThanOrEqualTo(RingLayout.maxMessage(CAPACITY));
         victim.consume(header);
       }

@@ -70,7 +70,8 @@ public final class CommonParameters {
             defaults.pipelineFragment(),
             Limits.MIN_SEND,
             MAX_MESSAGE,
-            "Length of the messages in which long data is streamed.");
+            "Length of the messages in which long data is streamed. Past 256k, a one-way stream"
+                + " through shared memory uses max_send_size.");
     rmaThreshold =
         Parameter.size(
             prefix + "min_rdma_size",

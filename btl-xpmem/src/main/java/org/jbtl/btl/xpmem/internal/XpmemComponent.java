@@ -46,7 +46,7 @@ public final class XpmemComponent implements BtlComponent {
           0,
           32 * KIB * KIB,
           "Bytes in the ring to each peer in use: a power of two from 1k. With 0, it falls from"
-              + " 512k to 32k as the ranks on the host grow in number.");
+              + " 1m to 32k as the ranks on the host grow in number.");
   private static final Parameter<String> DIRECTORY =
       Parameter.text(
           "btl_xpmem_backing_directory",
@@ -122,7 +122,8 @@ public final class XpmemComponent implements BtlComponent {
   private static int ringCapacity(Parameters parameters, int ranks) {
     long wanted = parameters.get(RING_SIZE);
     if (wanted == 0) {
-      return Math.clamp(Integer.highestOneBit(RING_BUDGET / ranks), 32 * KIB, 512 * KIB);
+      // On AMD Zen 4, a long stream takes twice as long through a ring that fits the second cache.
+      return Math.clamp(Integer.highestOneBit(RING_BUDGET / ranks), 32 * KIB, 1024 * KIB);
     }
     if (wanted < SMALLEST_RING || Long.bitCount(wanted) != 1) {
       throw parameters.refuse(RING_SIZE, "expected 0, or a power of two from 1k to 32m");

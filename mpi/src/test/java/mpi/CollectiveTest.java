@@ -38,6 +38,12 @@ class CollectiveTest {
           for (int count : new int[] {1, 100, 1000, 5000}) {
             sumsAgree(count);
           }
+          // With a message waiting, the sum of one number leaves its shortcut after the send.
+          Request unread = COMM_WORLD.iSend(MPI.newIntBuffer(1), 1, INT, (me + 1) % 6, 9);
+          COMM_WORLD.probe((me + 5) % 6, 9);
+          sumsAgree(1);
+          COMM_WORLD.recv(new int[1], 1, INT, (me + 5) % 6, 9);
+          unread.waitFor();
         });
   }
 

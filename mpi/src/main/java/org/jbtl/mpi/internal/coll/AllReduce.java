@@ -28,7 +28,7 @@ public final class AllReduce {
     } else if (s.isShort(bytes) && s.prefersStar()) {
       star(s, input, output, bytes);
     } else {
-      Doubling.plan(s, input, output, bytes, 0);
+      Doubling.plan(s, s.team().doubling, input, output, bytes, 0);
     }
     s.deliver(output, s.received);
   }
@@ -37,9 +37,7 @@ public final class AllReduce {
   private static void star(Schedule s, Packed input, Packed output, long bytes) {
     int size = s.size();
     if (s.rank() != 0) {
-      s.send(input, 0, bytes, 0);
-      s.fence();
-      s.receive(output, 0, bytes, 0);
+      Doubling.plan(s, Doubling.SPOKE, input, output, bytes, 0);
       return;
     }
     Packed all = s.scratch.take(size * bytes);

@@ -19,6 +19,9 @@ final class Doubling {
     TOTAL
   }
 
+  /** In a star, every rank but 0 hands its data over and waits, as the odd rank of a pair does. */
+  static final Round[] SPOKE = {new Round(0, true, Arrival.TOTAL)};
+
   private Doubling() {}
 
   static Round[] rounds(int rank, int size) {
@@ -48,8 +51,8 @@ final class Doubling {
    * Plans the moves from {@code firstMove} on, with {@code input} as the partial result so far.
    * Round i's send is move 2i, and its receive is move 2i + 1.
    */
-  static void plan(Schedule s, Packed input, Packed output, long bytes, int firstMove) {
-    Round[] rounds = s.team().doubling;
+  static void plan(
+      Schedule s, Round[] rounds, Packed input, Packed output, long bytes, int firstMove) {
     if (rounds.length == 1 && rounds[0].arrival == Arrival.TOTAL) {
       if (firstMove == 0) {
         s.send(input, 0, bytes, rounds[0].peer);

@@ -25,7 +25,7 @@ public final class ReduceScatter {
     Blocks pieces = s.sentPieces.cut(input, counts, count, itemBytes, s.size());
     if (s.size() == 1 || s.bundles(bytes / s.size())) {
       Packed result = s.scratch.take(bytes);
-      Doubling.plan(s, input, result, bytes, 0);
+      Doubling.plan(s, s.team().doubling, input, result, bytes, 0);
       s.fence();
       s.unpack(result, pieces.offset(s.rank()), s.received, 0);
       return;

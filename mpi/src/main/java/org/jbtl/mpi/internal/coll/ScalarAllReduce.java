@@ -22,26 +22,27 @@ public final class ScalarAllReduce {
   /** Reduces the first elements of two arrays, or does nothing and returns false. */
   public static boolean run(
       Team team, @Nullable Object sent, @Nullable Object received, Reduction reduction) {
-    if (sent == null
+    Round[] rounds = team.scalarRounds();
+    if (rounds == null
+        || sent == null
         || received == null
         || !reduction.holdsWord(sent)
-        || !reduction.holdsWord(received)
-        || !team.doublesShortData()) {
+        || !reduction.holdsWord(received)) {
       return false;
     }
     Channel channel = team.channel(true);
     int bytes = (int) reduction.unit();
     long partial = HeapArrays.firstWord(sent);
-    for (int i = 0; i < team.doubling.length; i++) {
-      Round round = team.doubling[i];
+    for (int i = 0; i < rounds.length; i++) {
+      Round round = rounds[i];
       if (round.sends() && !Shortcut.sendWord(channel, partial, bytes, round.peer(), TAG)) {
-        return handOver(team, partial, received, reduction, 2 * i);
+        return handOver(team, rounds, partial, received, reduction, 2 * i);
       }
       if (round.arrival() == Arrival.NONE) {
         break;
       }
       if (!Shortcut.receiveWord(channel, bytes, round.peer(), TAG)) {
-        return handOver(team, partial, received, reduction, 2 * i + 1);
+        return handOver(team, rounds, partial, received, reduction, 2 * i + 1);
       }
       long word = Shortcut.lastWord(channel);
       if (round.arrival() == Arrival.TOTAL) {
@@ -56,7 +57,7 @@ public final class ScalarAllReduce {
   }
 
   private static boolean handOver(
-      Team team, long partial, Object received, Reduction reduction, int move) {
+      Team team, Round[] rounds, long partial, Object received, Reduction reduction, int move) {
     int bytes = (int) reduction.unit();
     Schedule s = team.schedule(Collective.ALL_REDUCE, true);
     s.combineWith(reduction);
@@ -67,7 +68,7 @@ public final class ScalarAllReduce {
     } else {
       input.span.putInt(0, (int) partial);
     }
-    Doubling.plan(s, input, s.staging(s.received), bytes, move);
+    Doubling.plan(s, rounds, input, s.staging(s.received), bytes, move);
     s.run();
     return true;
   }

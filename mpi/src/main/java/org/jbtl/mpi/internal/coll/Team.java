@@ -103,11 +103,15 @@ public final class Team {
     number = number == Integer.MAX_VALUE ? FIRST_NUMBER : number + 1;
   }
 
-  /** Returns whether an allreduce of one number is known to go by {@link Doubling}. */
-  boolean doublesShortData() {
-    return !isInter()
-        && planner.longThreshold > Long.BYTES
-        && (size() <= 2 || (starAgreed && !star));
+  /** Returns this rank's rounds in an allreduce of one number, or null if it takes a schedule. */
+  Doubling.Round @Nullable [] scalarRounds() {
+    if (isInter() || planner.longThreshold <= Long.BYTES) {
+      return null;
+    }
+    if (size() <= 2 || (starAgreed && !star)) {
+      return doubling;
+    }
+    return star && rank != 0 && planner.shortLimit >= Long.BYTES ? Doubling.SPOKE : null;
   }
 
   /** Ranks can judge the load differently, so the first call that may wait takes a vote. */

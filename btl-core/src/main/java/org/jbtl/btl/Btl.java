@@ -3,11 +3,11 @@ package org.jbtl.btl;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.bootstrap.BootstrapProvider;
+import org.jbtl.btl.internal.Providers;
 import org.jbtl.btl.internal.Registry;
 import org.jbtl.mca.Parameters;
 
@@ -53,7 +53,7 @@ public final class Btl implements AutoCloseable {
 
   /** Joins the job that this process's launcher started. */
   public static Btl open(Parameters parameters) {
-    for (BootstrapProvider provider : ServiceLoader.load(BootstrapProvider.class)) {
+    for (BootstrapProvider provider : Providers.of(BootstrapProvider.class)) {
       return open(provider.connect(), parameters);
     }
     throw new IllegalStateException(

@@ -193,6 +193,8 @@ public abstract class BtlModule implements AutoCloseable {
   /**
    * Opens any kind of memory to peers' puts, gets and atomics, until the result is closed. The span
    * is copied, and may be reused at once.
+   *
+   * @throws IllegalStateException if the memory has been freed, or is confined to another thread
    */
   public final Registration register(Span memory, Access access) {
     return register(memory, access, new Registration());
@@ -207,8 +209,9 @@ public abstract class BtlModule implements AutoCloseable {
     if (memory.isReadOnly() && access != Access.READ) {
       throw new IllegalArgumentException("read-only memory cannot be registered for " + access);
     }
+    reused.memory().wrap(memory, 0, memory.size()).retain();
     int slot = keys.grant(reused, memory.size(), access);
-    reused.open(this, memory, access, slot, keys.secret(slot));
+    reused.open(this, access, slot, keys.secret(slot));
     if (memory.size() > 0) {
       expose(reused);
     }

@@ -52,11 +52,10 @@ public final class Convertor {
       return prepare(data, Math.addExact(offset, item.low), bytes);
     }
     long last = Math.addExact(offset, Math.multiplyExact(count - 1, stride));
-    Objects.checkFromToIndex(
-        Math.addExact(item.low, Math.min(offset, last)),
-        Math.addExact(item.high, Math.max(offset, last)),
-        memory.wrap(data).size());
-    this.origin = offset;
+    long low = Math.addExact(item.low, Math.min(offset, last));
+    long high = Math.addExact(item.high, Math.max(offset, last));
+    memory.wrap(memory.wrap(data), low, Math.subtractExact(high, low));
+    this.origin = offset - low;
     this.stride = stride;
     return begin(item, Objects.checkIndex(bytes, Long.MAX_VALUE));
   }
@@ -101,7 +100,10 @@ public final class Convertor {
     return layout == null;
   }
 
-  /** Returns the memory under the stream. The span belongs to this convertor. */
+  /**
+   * Returns the memory from the lowest byte of the stream to the highest. The span belongs to this
+   * convertor.
+   */
   public Span memory() {
     return memory;
   }
@@ -138,6 +140,7 @@ public final class Convertor {
 
   private final class Mover implements Layout.RunVisitor {
     private final Span packed = new Span();
+    private final Span scattered = new Span();
     private long cursor;
     private boolean packing;
 
@@ -146,16 +149,23 @@ public final class Convertor {
       packed.wrap(other, offset, length);
       cursor = 0;
       packing = toPacked;
-      item.forEachRun(origin, stride, position, length, this);
-      packed.clear();
+      try {
+        // Once for all runs, which would otherwise each retain an arena's memory by themselves.
+        scattered.wrap(memory, 0, memory.size()).retain();
+        packed.retain();
+        item.forEachRun(origin, stride, position, length, this);
+      } finally {
+        scattered.clear();
+        packed.clear();
+      }
     }
 
     @Override
     public void visit(long offset, long length) {
       if (packing) {
-        Span.copy(memory, offset, packed, cursor, length);
+        Span.copy(scattered, offset, packed, cursor, length);
       } else {
-        Span.copy(packed, cursor, memory, offset, length);
+        Span.copy(packed, cursor, scattered, offset, length);
       }
       cursor += length;
     }

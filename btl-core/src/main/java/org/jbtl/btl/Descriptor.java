@@ -32,6 +32,9 @@ abstract sealed class Descriptor permits Fragment, Transfer {
     return null;
   }
 
+  /** Keeps the caller's memory from being freed until {@link #reset}; see {@link Span#retain}. */
+  abstract void retain();
+
   /** Lets go of everything that belonged to the last use. */
   abstract void reset();
 

@@ -326,8 +326,9 @@ public abstract class Endpoint {
     Span.copy(fragment.data(), 0, room, 0, head);
     try {
       Span.copy(fragment.body(), 0, room, head, fragment.body().size());
-    } catch (IllegalStateException freed) {
-      fragment.complete(error(Reason.ACCESS, "cannot send: " + freed.getMessage(), freed));
+    } catch (IllegalStateException deviceRefused) {
+      fragment.complete(
+          error(Reason.ACCESS, "cannot send: " + deviceRefused.getMessage(), deviceRefused));
       return true;
     }
     publish();
@@ -338,9 +339,8 @@ public abstract class Endpoint {
   /**
    * Takes a transfer and returns true, calling {@link Transfer#complete} now or later; or returns
    * false to have the core carry it in messages. It is asked only for transfers that are not empty,
-   * whose keys are all exposed and, by their own account, allow them. The local memory may have
-   * been {@linkplain Span#isFreed freed}: complete the transfer with {@code ACCESS} then, and do
-   * not throw.
+   * whose keys are all exposed and, by their own account, allow them. The local memory is
+   * {@linkplain Span#retain retained} until the completion.
    */
   protected boolean startNative(Transfer transfer) {
     return false;
@@ -527,10 +527,16 @@ public abstract class Endpoint {
       newest.newer = descriptor;
     }
     newest = descriptor;
-    if (failure != null) {
-      finish(descriptor, failure);
+    BtlException refusal = failure;
+    try {
+      descriptor.retain();
+    } catch (IllegalStateException e) {
+      refusal = error(Reason.ACCESS, "cannot use the local memory: " + e.getMessage(), e);
     }
-    return failure == null;
+    if (refusal != null) {
+      finish(descriptor, refusal);
+    }
+    return refusal == null;
   }
 
   private void queue(Fragment fragment) {

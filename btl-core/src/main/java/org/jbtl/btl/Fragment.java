@@ -73,6 +73,11 @@ public final class Fragment extends Descriptor {
   }
 
   @Override
+  void retain() {
+    body.retain();
+  }
+
+  @Override
   void reset() {
     data.clear();
     body.clear();

@@ -29,6 +29,7 @@ public final class Idler {
   private long quickestYield = LONGEST_TURN_NANOS;
   private int turns;
   private long idleSince;
+  private long waited;
 
   /** Creates an idler, which yields at once if other ranks are waiting for this processor. */
   public Idler(boolean oversubscribed) {
@@ -60,6 +61,11 @@ public final class Idler {
     return idlePolls < spins;
   }
 
+  /** Returns whether the wait had lasted more than {@code nanos} at the last pause. */
+  public boolean hasWaited(long nanos) {
+    return idlePolls > SPINS && waited > nanos;
+  }
+
   /** Starts afresh, for a new wait. */
   public void reset() {
     idlePolls = 0;
@@ -72,7 +78,7 @@ public final class Idler {
       idlePolls = SPINS + 1;
       idleSince = now;
     }
-    long waited = now - idleSince;
+    waited = now - idleSince;
     if (waited < YIELD_NANOS) {
       Thread.yield();
       adapt(System.nanoTime() - now);

@@ -13,6 +13,7 @@ public final class Job {
   private final Parameters parameters;
   private final int rank;
   private final List<Peer> peers;
+  private final List<Identity> identities;
   private final byte[] secret;
   private final long id;
   private final boolean oversubscribed;
@@ -26,6 +27,7 @@ public final class Job {
     this.parameters = parameters;
     this.rank = rank;
     this.peers = List.of(all);
+    this.identities = identities;
     this.secret = identities.getFirst().secret();
     this.id = identities.getFirst().jobId();
     this.oversubscribed = mine.competesForProcessors(identities);
@@ -71,5 +73,15 @@ public final class Job {
   /** Returns whether the ranks on this machine outnumber the processors they may run on. */
   public boolean isOversubscribed() {
     return oversubscribed;
+  }
+
+  /** Returns what {@link #isOversubscribed()} gives on a rank; all ranks get the same answer. */
+  public boolean isOversubscribed(int onRank) {
+    return identities.get(onRank).competesForProcessors(identities);
+  }
+
+  /** Returns which of the launcher's programs a rank runs, from 0. */
+  public int applicationOf(int ofRank) {
+    return identities.get(ofRank).application();
   }
 }

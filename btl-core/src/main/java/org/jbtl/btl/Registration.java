@@ -5,9 +5,9 @@ import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory that a module has opened to its peers, kept alive until {@link #close()}. A closed
- * registration can be passed to {@link BtlModule#register} again, which then allocates nothing.
- * Only the thread that drives the module may use it.
+ * Memory that a module has opened to its peers, kept alive until {@link #close()}: its arena
+ * refuses to close before then. A closed registration can be passed to {@link BtlModule#register}
+ * again, which then allocates nothing. Only the thread that drives the module may use it.
  */
 public final class Registration implements AutoCloseable {
   private final Span memory = new Span();
@@ -61,8 +61,9 @@ public final class Registration implements AutoCloseable {
 
   /**
    * Revokes the key: accesses that start from now on fail with an access error, and so do those
-   * under way in messages, which touch the memory no more. Those that have begun natively may still
-   * finish, so agree with peers before freeing the memory. Does nothing if already closed.
+   * under way in messages, which touch the memory no more. A copy that a peer on this host is in
+   * the middle of keeps the arena open until it is over. One that a device has begun may still
+   * finish, so agree with peers before reusing the memory. Does nothing if already closed.
    */
   @Override
   public void close() {
@@ -75,14 +76,14 @@ public final class Registration implements AutoCloseable {
     }
   }
 
-  void open(BtlModule owner, Span bytes, Access rights, int slot, long secret) {
+  void open(BtlModule owner, Access rights, int slot, long secret) {
     module = owner;
-    memory.wrap(bytes, 0, bytes.size());
+
     access = rights;
     key.slot = slot;
     key.rights = rights.bits();
     key.secret = secret;
-    key.length = bytes.size();
+    key.length = memory.size();
     key.address = 0;
     key.handle = 0;
     key.detail = 0;

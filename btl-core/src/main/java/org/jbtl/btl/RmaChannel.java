@@ -180,11 +180,7 @@ final class RmaChannel {
       if (next instanceof Fragment fragment && fragment.lender == revoked) {
         Span body = fragment.body();
         Span copy = scratch(body.size());
-        try {
-          Span.copy(body, 0, copy, 0, body.size());
-        } catch (IllegalStateException freed) {
-          endpoint.fail(BtlException.Reason.ACCESS, "memory was freed while a get read it", freed);
-        }
+        Span.copy(body, 0, copy, 0, body.size());
         body.wrap(copy);
         fragment.lender = null;
       }

@@ -96,16 +96,6 @@ abstract sealed class RmaExchange implements Completion permits RmaRequest, RmaS
     memoryFailure = null;
   }
 
-  /** Returns whether no range has been freed; transports use addresses, which nothing checks. */
-  final boolean isAlive() {
-    for (int i = 0; i < rangeCount; i++) {
-      if (ranges[i].isFreed()) {
-        memoryFailure = new IllegalStateException("the memory has been freed");
-      }
-    }
-    return memoryFailure == null;
-  }
-
   /** Copies between the stream at its position, which stays, and a message; false on failure. */
   final boolean copy(Span message, long at, long count, boolean intoMessage) {
     try {
@@ -121,7 +111,7 @@ abstract sealed class RmaExchange implements Completion permits RmaRequest, RmaS
         done += piece;
       }
       return true;
-    } catch (RuntimeException e) { // freed memory, or a device that refused
+    } catch (RuntimeException e) { // a device that refused
       memoryFailure = e;
       return false;
     }
@@ -130,7 +120,7 @@ abstract sealed class RmaExchange implements Completion permits RmaRequest, RmaS
   /** Sends data as far as the credit allows. It stops early if {@link #memoryFailure} arises. */
   final Step stream(int tag) {
     for (int i = 0; i < PIECES_PER_STEP; i++) {
-      if (position == credit || lent == MAX_LENT || !isAlive()) {
+      if (position == credit || lent == MAX_LENT || memoryFailure != null) {
         return Step.RESTING;
       }
       if (endpoint.isObstructed()) {
@@ -188,7 +178,7 @@ abstract sealed class RmaExchange implements Completion permits RmaRequest, RmaS
 
   /** Returns where the body of a data message belongs, if it can go there directly. */
   final @Nullable Span place(Span header, int count) {
-    if (!isReceiving() || !isNext(header, count) || !isAlive()) {
+    if (!isReceiving() || !isNext(header, count) || memoryFailure != null) {
       return null;
     }
     long offset = locate(position);

@@ -154,7 +154,7 @@ final class RmaRequest extends RmaExchange {
     }
     if (length >= protocols.writeByReadThreshold
         && requestLength + rangeCount * RemoteKey.BYTES <= limits.maxSend()) {
-      if (isAlive() && exposeSources()) {
+      if (exposeSources()) {
         return RmaWire.WRITE_BY_READ;
       }
       closeSources();
@@ -240,7 +240,7 @@ final class RmaRequest extends RmaExchange {
   private void storeFetched(long word) {
     try {
       Atomics.storeFetched(ranges[0], word);
-    } catch (RuntimeException e) { // freed memory, or a device that refused
+    } catch (RuntimeException e) { // a device that refused
       memoryFailure = e;
     }
   }

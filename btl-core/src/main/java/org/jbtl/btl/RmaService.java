@@ -250,7 +250,7 @@ final class RmaService extends RmaExchange {
       secrets[i] = secret;
       addRange(registration.memory(), offset, size);
     }
-    return isAlive();
+    return true;
   }
 
   private boolean isStillOpen() {
@@ -262,7 +262,7 @@ final class RmaService extends RmaExchange {
         return false;
       }
     }
-    return isAlive();
+    return memoryFailure == null;
   }
 
   private boolean write(Span request) {

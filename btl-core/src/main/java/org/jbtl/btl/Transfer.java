@@ -1,5 +1,6 @@
 package org.jbtl.btl;
 
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
@@ -215,6 +216,9 @@ public final class Transfer extends Descriptor {
     require(State.STARTED, "complete");
     if (failure == null) {
       endpoint().counters().increment(RmaCounters.nativeForm(kind));
+      if (kind == Kind.PUT) {
+        VarHandle.fullFence(); // stores to mapped memory may otherwise wait behind later loads
+      }
     }
     if (failure == null && hasData) {
       endpoint().rma().announce(this);
@@ -242,11 +246,20 @@ public final class Transfer extends Descriptor {
     if (staging != null && kind == Kind.GET && scattered.size() > 0) {
       try {
         scattered.unpack(staging.data(), 0, staging.length());
-      } catch (IllegalStateException | IllegalArgumentException e) { // freed, or read-only
+      } catch (IllegalStateException
+          | IllegalArgumentException e) { // read-only, or a device that refused
         return endpoint().error(BtlException.Reason.ACCESS, "cannot unpack: " + e.getMessage(), e);
       }
     }
     return null;
+  }
+
+  @Override
+  void retain() {
+    for (int i = 0; i < localCount; i++) {
+      locals[i].retain();
+    }
+    scattered.memory().retain();
   }
 
   @Override

@@ -96,6 +96,7 @@ public final class InProcessJob {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("interrupted while the job ran" + stacks(threads), e);
     } finally {
+      job.gathering.breakUp("the job has ended");
       threads.forEach(Thread::interrupt);
     }
   }

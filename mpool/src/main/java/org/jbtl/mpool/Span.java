@@ -6,6 +6,7 @@ import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Objects;
+import org.jbtl.mpool.internal.ArenaUses;
 import org.jbtl.mpool.internal.BufferViews;
 import org.jbtl.mpool.internal.HeapArrays;
 import org.jbtl.mpool.internal.Raw;
@@ -17,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * nothing, which a segment cannot offer; this is what keeps the data paths free of garbage.
  *
  * <p>A span keeps the memory it views from being collected, but does not own it: once the memory's
- * arena is closed, copies fail. Numbers are in native byte order, at any alignment. A span is not
- * thread-safe, and the memory may be touched by whichever thread drives the operation that uses it.
+ * arena is closed, copies fail. That close is refused during a copy, and while the span is
+ * {@linkplain #retain retained}. Numbers are in native byte order, at any alignment, and a typed
+ * buffer of the other order is converted as it is copied. A span is not thread-safe.
  */
 public final class Span {
   private enum Form {
@@ -26,6 +28,8 @@ public final class Span {
     ARRAY,
     /** Heap memory whose array is hidden, as behind a read-only buffer. */
     HIDDEN,
+    /** A typed buffer in the other byte order. */
+    SWAPPED,
     DEVICE
   }
 
@@ -43,6 +47,11 @@ public final class Span {
   private boolean readOnly;
   private @Nullable Object heap;
   private MemorySegment.@Nullable Scope scope;
+
+  /** Null unless the memory's arena can be closed. */
+  private @Nullable ArenaUses arenaUses;
+
+  private boolean retained;
 
   /** Creates an empty span. */
   public Span() {}
@@ -86,7 +95,27 @@ public final class Span {
       return this;
     }
     elementShift = whole.elementShift;
-    return point(whole.form, whole.heap, whole.scope, whole.start + offset, length, whole.readOnly);
+    point(whole.form, whole.heap, whole.scope, whole.start + offset, length, whole.readOnly);
+    if (whole.arenaUses != null) {
+      arenaUses = whole.arenaUses;
+    }
+    return this;
+  }
+
+  /**
+   * As {@link #wrap(Object)}, but for a buffer from {@code MPI.slice} the view begins where the
+   * buffer that was sliced does.
+   *
+   * @return the offset in this span of the buffer's index 0
+   */
+  public long wrapSliced(Object memory) {
+    wrap(memory);
+    boolean addressable =
+        memory instanceof Buffer buffer && (buffer.isDirect() || !buffer.isReadOnly());
+    long before = addressable ? BufferViews.of((Buffer) memory).bytesBefore((Buffer) memory) : 0;
+    start -= before;
+    size += before;
+    return before;
   }
 
   /**
@@ -102,8 +131,33 @@ public final class Span {
     return this;
   }
 
+  /**
+   * Has the close of the memory's arena refused until this span is {@linkplain #release released},
+   * cleared or pointed at other memory. Whoever passes an {@link #address()} on retains it first.
+   * While any span retains a confined arena, any thread may copy its memory. Retaining twice does
+   * nothing.
+   *
+   * @throws IllegalStateException if the arena is closed, or confined to another thread
+   */
+  public Span retain() {
+    if (arenaUses != null && !retained) {
+      acquire(arenaUses);
+      retained = true;
+    }
+    return this;
+  }
+
+  /** Undoes {@link #retain}, if that has been done. */
+  public void release() {
+    if (retained) {
+      retained = false;
+      giveUp(Objects.requireNonNull(arenaUses));
+    }
+  }
+
   /** Lets go of the memory, leaving the span empty. */
   public void clear() {
+    forgetArena();
     form = Form.NATIVE;
     heap = null;
     scope = null;
@@ -133,9 +187,14 @@ public final class Span {
     return readOnly;
   }
 
-  /** Returns whether the memory's arena has been closed. Ask before passing on its address. */
+  /** Returns whether the memory belongs to an arena that a program can close. */
+  public boolean isCloseable() {
+    return arenaUses != null;
+  }
+
+  /** Returns whether the memory's arena has been closed. */
   public boolean isFreed() {
-    return scope != null && !scope.isAlive();
+    return arenaUses != null && !Objects.requireNonNull(scope).isAlive();
   }
 
   /** Returns the address of the first byte; for heap memory, its offset in bytes in the array. */
@@ -156,7 +215,8 @@ public final class Span {
   /**
    * Returns a new segment over the same bytes, valid while this span's memory is.
    *
-   * @throws UnsupportedOperationException for a {@code boolean[]} and for device memory
+   * @throws UnsupportedOperationException for a {@code boolean[]}, a typed buffer in the other byte
+   *     order, and device memory
    */
   public MemorySegment segment() {
     checkAlive();
@@ -164,10 +224,27 @@ public final class Span {
     return readOnly ? slice.asReadOnly() : slice;
   }
 
+  /** Returns whether some byte is in view of both spans. */
+  @SuppressWarnings("ReferenceEquality") // arrays are the same memory only if identical
+  public boolean overlaps(Span other) {
+    if (isInAddressSpace()
+        || other.isInAddressSpace()
+        || (form == Form.ARRAY && other.form == Form.ARRAY)) {
+      return isInAddressSpace() == other.isInAddressSpace()
+          && array() == other.array()
+          && Math.max(start, other.start) < Math.min(start + size, other.start + other.size);
+    }
+    return !(heap instanceof boolean[] || other.heap instanceof boolean[])
+        && storage()
+            .asSlice(start, size)
+            .asOverlappingSlice(other.storage().asSlice(other.start, other.size))
+            .isPresent();
+  }
+
   /** Reads the byte at {@code offset}. */
   public byte getByte(long offset) {
     long at = locate(offset, Byte.BYTES);
-    return form == Form.NATIVE ? Raw.getByte(at) : staged(offset, Byte.BYTES).getByte(0);
+    return isDirect() ? Raw.getByte(at) : staged(offset, Byte.BYTES).getByte(0);
   }
 
   /** Reads the four bytes at {@code offset}. */
@@ -177,7 +254,7 @@ public final class Span {
 
   private int getIntChecked(long offset) {
     long at = locate(offset, Integer.BYTES);
-    return form == Form.NATIVE ? Raw.getInt(at) : staged(offset, Integer.BYTES).getInt(0);
+    return isDirect() ? Raw.getInt(at) : staged(offset, Integer.BYTES).getInt(0);
   }
 
   /** Reads the eight bytes at {@code offset}. */
@@ -187,13 +264,13 @@ public final class Span {
 
   private long getLongChecked(long offset) {
     long at = locate(offset, Long.BYTES);
-    return form == Form.NATIVE ? Raw.getLong(at) : staged(offset, Long.BYTES).getLong(0);
+    return isDirect() ? Raw.getLong(at) : staged(offset, Long.BYTES).getLong(0);
   }
 
   /** Writes the byte at {@code offset}. */
   public Span putByte(long offset, byte value) {
     long at = locateForWrite(offset, Byte.BYTES);
-    if (form == Form.NATIVE) {
+    if (isDirect()) {
       Raw.putByte(at, value);
     } else {
       copy(staging().putByte(0, value), 0, this, offset, Byte.BYTES);
@@ -212,7 +289,7 @@ public final class Span {
 
   private Span putIntChecked(long offset, int value) {
     long at = locateForWrite(offset, Integer.BYTES);
-    if (form == Form.NATIVE) {
+    if (isDirect()) {
       Raw.putInt(at, value);
     } else {
       copy(staging().putInt(0, value), 0, this, offset, Integer.BYTES);
@@ -231,7 +308,7 @@ public final class Span {
 
   private Span putLongChecked(long offset, long value) {
     long at = locateForWrite(offset, Long.BYTES);
-    if (form == Form.NATIVE) {
+    if (isDirect()) {
       Raw.putLong(at, value);
     } else {
       copy(staging().putLong(0, value), 0, this, offset, Long.BYTES);
@@ -244,11 +321,50 @@ public final class Span {
    *
    * @throws IndexOutOfBoundsException if either range does not fit; nothing is copied
    * @throws IllegalArgumentException if {@code to} is read-only
-   * @throws IllegalStateException if either memory has been freed, or a device's driver refuses
+   * @throws IllegalStateException if either memory has been freed or is confined to another thread,
+   *     or a device's driver refuses
    */
   public static void copy(Span from, long fromOffset, Span to, long toOffset, long length) {
     long source = from.locate(fromOffset, length);
     long target = to.locateForWrite(toOffset, length);
+    if (from.mayBeFreed() || to.mayBeFreed()) {
+      copyRetained(from, source, to, target, length);
+    } else {
+      copyLocated(from, source, to, target, length);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return heap == null
+        ? size
+            + (isDevice() ? " bytes of device memory at 0x" : " bytes at 0x")
+            + Long.toHexString(start)
+        : size
+            + " bytes of a "
+            + (form == Form.SWAPPED
+                ? "buffer in the other byte order"
+                : heap.getClass().getSimpleName());
+  }
+
+  private static void copyRetained(Span from, long source, Span to, long target, long length) {
+    // The spans are left unchanged, since threads may share one that they only copy from.
+    ArenaUses first = from.arenaUses;
+    ArenaUses second = to.arenaUses;
+    from.acquire(first);
+    try {
+      to.acquire(second);
+      try {
+        copyLocated(from, source, to, target, length);
+      } finally {
+        to.giveUp(second);
+      }
+    } finally {
+      from.giveUp(first);
+    }
+  }
+
+  private static void copyLocated(Span from, long source, Span to, long target, long length) {
     try {
       if (to.form == Form.NATIVE) {
         from.read(source, target, length);
@@ -263,15 +379,6 @@ public final class Span {
     }
   }
 
-  @Override
-  public String toString() {
-    return heap == null
-        ? size
-            + (isDevice() ? " bytes of device memory at 0x" : " bytes at 0x")
-            + Long.toHexString(start)
-        : size + " bytes of a " + heap.getClass().getSimpleName();
-  }
-
   private Span wrapBuffer(Buffer buffer) {
     if (!buffer.isDirect() && buffer.hasArray()) {
       Object array = buffer.array();
@@ -281,22 +388,38 @@ public final class Span {
     }
     BufferViews.View view = BufferViews.of(buffer);
     MemorySegment all = view.segment(buffer);
-    return view.isNative()
-        ? point(Form.NATIVE, null, all.scope(), all.address(), all.byteSize(), all.isReadOnly())
-        : wrapSegment(all);
+    if (view.isNative()) {
+      pointAtScoped(Form.NATIVE, all);
+    } else {
+      wrapSegment(all);
+    }
+    // The host cannot have written a device's memory through the buffer, so its order says nothing.
+    if (view.isSwapped() && form != Form.DEVICE) {
+      heap = new SwappedElements(storage(), start, 1 << BufferViews.shiftOf(buffer));
+      form = Form.SWAPPED;
+    }
+    return this;
   }
 
   private Span wrapSegment(MemorySegment segment) {
     long length = segment.byteSize();
     if (segment.isNative()) {
-      long address = segment.address();
-      Form where = DeviceDetector.isDevice(address) ? Form.DEVICE : Form.NATIVE;
-      return point(where, null, segment.scope(), address, length, segment.isReadOnly());
+      return pointAtScoped(
+          DeviceDetector.isDevice(segment.address()) ? Form.DEVICE : Form.NATIVE, segment);
     }
     Object array = segment.heapBase().orElse(null);
     return array == null
         ? point(Form.HIDDEN, segment, null, 0, length, segment.isReadOnly())
         : wrapArray(array, HeapArrays.shiftOf(array), segment.address(), length);
+  }
+
+  private Span pointAtScoped(Form where, MemorySegment segment) {
+    MemorySegment.Scope lifetime = segment.scope();
+    point(where, null, lifetime, segment.address(), segment.byteSize(), segment.isReadOnly());
+    if (ArenaUses.isCloseable(lifetime)) {
+      arenaUses = ArenaUses.of(lifetime);
+    }
+    return this;
   }
 
   private Span wrapArray(Object array, int shift, long offset, long length) {
@@ -311,6 +434,7 @@ public final class Span {
       long start,
       long size,
       boolean readOnly) {
+    forgetArena();
     this.form = form;
     this.heap = heap;
     this.scope = scope;
@@ -319,6 +443,45 @@ public final class Span {
     this.readOnly = readOnly;
     plain = form == Form.NATIVE && scope == null && !readOnly;
     return this;
+  }
+
+  private void forgetArena() {
+    if (arenaUses != null) {
+      release();
+      arenaUses = null;
+    }
+  }
+
+  private void acquire(@Nullable ArenaUses count) {
+    try {
+      if (count != null) {
+        count.acquire(Objects.requireNonNull(scope));
+      }
+    } catch (WrongThreadException e) {
+      throw new IllegalStateException(
+          "the memory's arena is confined to another thread: " + this, e);
+    } catch (IllegalStateException e) {
+      checkAlive();
+      throw e;
+    }
+  }
+
+  private void giveUp(@Nullable ArenaUses count) {
+    if (count != null) {
+      count.release(Objects.requireNonNull(scope));
+    }
+  }
+
+  private boolean mayBeFreed() {
+    return arenaUses != null && !retained;
+  }
+
+  private boolean isDirect() {
+    return form == Form.NATIVE && !mayBeFreed();
+  }
+
+  private boolean isInAddressSpace() {
+    return scope != null || heap == null;
   }
 
   private boolean isPlain(long offset, int length) {
@@ -355,6 +518,8 @@ public final class Span {
       HeapArrays.read(heap(), index(at), index(length), address);
     } else if (form == Form.DEVICE) {
       MemoryKind.cuda().copyToHost(at, address, length);
+    } else if (heap instanceof SwappedElements elements) {
+      elements.copy(at, address, length, true);
     } else {
       copyChecked(whole(), at, Raw.ALL, address, length);
     }
@@ -365,6 +530,8 @@ public final class Span {
       HeapArrays.write(heap(), index(at), index(length), address);
     } else if (form == Form.DEVICE) {
       MemoryKind.cuda().copyFromHost(address, at, length);
+    } else if (heap instanceof SwappedElements elements) {
+      elements.copy(at, address, length, false);
     } else {
       copyChecked(Raw.ALL, address, whole(), at, length);
     }
@@ -421,7 +588,12 @@ public final class Span {
       case NATIVE -> Raw.ALL;
       case ARRAY -> HeapArrays.segmentOf(heap());
       case HIDDEN -> (MemorySegment) heap();
+      case SWAPPED -> throw new UnsupportedOperationException("no segment can show " + this);
       case DEVICE -> throw new UnsupportedOperationException("the host cannot touch " + this);
     };
+  }
+
+  private MemorySegment storage() {
+    return heap instanceof SwappedElements elements ? elements.memory() : whole();
   }
 }

@@ -17,7 +17,7 @@ import org.jbtl.mpool.internal.Entropy;
 /** Where one rank runs: the first thing that ranks tell each other. */
 public final class Identity {
   /** Covers everything that the core and the message layer send. */
-  private static final int PROTOCOL_VERSION = 2;
+  private static final int PROTOCOL_VERSION = 3;
 
   private static final int SECRET_BYTES = 32;
 
@@ -26,14 +26,16 @@ public final class Identity {
   private final String processSpace;
   private final long pid;
   private final BitSet processors;
+  private final int quota;
+  private final int application;
   private final byte[] secret;
   private final long jobId;
 
   /** A class, since method references would lengthen every rank's start. */
-  private static final class Format implements Cards.Writer, Cards.Reader<Identity> {
+  private record Format(int application) implements Cards.Writer, Cards.Reader<Identity> {
     @Override
     public void write(DataOutputStream out) throws IOException {
-      describeThisProcess(out);
+      describeThisProcess(out, application);
     }
 
     @Override
@@ -48,6 +50,8 @@ public final class Identity {
     processSpace = in.readUTF();
     pid = in.readLong();
     processors = BitSet.valueOf(Cards.readBytes(in));
+    quota = in.readInt();
+    application = in.readInt();
     secret = in.readNBytes(SECRET_BYTES);
     jobId = in.readLong();
   }
@@ -55,7 +59,7 @@ public final class Identity {
   /** Returns every rank's identity. Rank 0's secret and id become the job's. */
   public static List<Identity> exchange(Bootstrap bootstrap) {
     List<Identity> identities = new ArrayList<>();
-    Format format = new Format();
+    Format format = new Format(bootstrap.applicationNumber());
     for (byte[] card : bootstrap.allGather(Cards.write(format))) {
       int version = card.length < Integer.BYTES ? -1 : ByteBuffer.wrap(card).getInt();
       if (version != PROTOCOL_VERSION) {
@@ -90,6 +94,10 @@ public final class Identity {
     return secret.clone();
   }
 
+  public int application() {
+    return application;
+  }
+
   public long jobId() {
     return jobId;
   }
@@ -104,11 +112,12 @@ public final class Identity {
         rivals++;
       }
     }
-    int quota = Runtime.getRuntime().availableProcessors();
+
     return rivals > (quota < processors.cardinality() ? quota : usable.cardinality());
   }
 
-  private static void describeThisProcess(DataOutputStream out) throws IOException {
+  private static void describeThisProcess(DataOutputStream out, int application)
+      throws IOException {
     ProcessStatus status = ProcessStatus.ofThisProcess();
     out.writeInt(PROTOCOL_VERSION);
     out.writeUTF(hostName());
@@ -116,6 +125,8 @@ public final class Identity {
     out.writeUTF(namespace("pid") + namespace("user") + status.field("Uid", ""));
     out.writeLong(Long.parseLong(status.field("Tgid", "0")));
     Cards.writeBytes(out, status.processors().toByteArray());
+    out.writeInt(Runtime.getRuntime().availableProcessors());
+    out.writeInt(application);
     out.write(Entropy.bytes(SECRET_BYTES + Long.BYTES));
   }
 

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -55,11 +54,7 @@ public final class Registry {
   }
 
   public static Registry discover() {
-    List<ParameterGroup> groups = new ArrayList<>();
-    for (ParameterGroup group : ServiceLoader.load(ParameterGroup.class)) {
-      groups.add(group);
-    }
-    return new Registry(ServiceLoader.load(BtlComponent.class), groups);
+    return new Registry(Providers.of(BtlComponent.class), Providers.of(ParameterGroup.class));
   }
 
   /** Returns every component, by name. */

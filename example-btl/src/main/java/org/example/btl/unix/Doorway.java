@@ -38,10 +38,11 @@ final class Doorway {
 
   /** Connects without waiting for the peer, whose backlog has room for every rank. */
   static SocketChannel call(String path, int myRank) throws IOException {
-    SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(path));
+    SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
     try {
+      channel.configureBlocking(false); // first, as an interrupt would close a blocking channel
+      channel.connect(UnixDomainSocketAddress.of(path));
       channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, myRank));
-      channel.configureBlocking(false);
       return channel;
     } catch (IOException e) {
       channel.close();

@@ -1,9 +1,9 @@
 package org.jbtl.launch.internal;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.Arrays;
 import java.util.List;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /** Where a launcher collects one contribution from each rank, round after round. Thread-safe. */
@@ -37,17 +37,17 @@ public final class Gathering {
       round++;
       notifyAll();
     }
-    while (round == myRound) {
-      if (brokenBy != null) {
-        throw new IOException(brokenBy);
-      }
+    boolean interrupted = false;
+    while (round == myRound && brokenBy == null) {
       try {
         wait();
       } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        breakUp("rank " + rank + " was interrupted");
-        throw new InterruptedIOException(brokenBy);
+        interrupted = true;
       }
+    }
+    Uninterruptible.restore(interrupted);
+    if (round == myRound) {
+      throw new IOException(brokenBy);
     }
     return lastResult;
   }

@@ -1,10 +1,10 @@
 package org.jbtl.launch.internal;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.ProtocolException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> an answer
  */
-public abstract class Inbox<T> implements Daemon.Task {
+public abstract class Inbox<T> implements Runnable {
   private record Delivery<T>(@Nullable T answer, @Nullable IOException failure) {}
 
   private final BlockingQueue<Delivery<T>> deliveries = new LinkedBlockingQueue<>();
@@ -28,28 +28,27 @@ public abstract class Inbox<T> implements Daemon.Task {
   protected abstract void lost();
 
   public final void open() {
-    Daemon.start("jbtl-launcher", this);
+    Uninterruptible.start("jbtl-launcher", this);
   }
 
   public final T take() throws IOException {
-    boolean interrupted = Thread.interrupted(); // An earlier interrupt is not meant for this wait.
-    try {
-      Delivery<T> delivery = deliveries.take();
-      T answer = delivery.answer();
-      if (answer != null) {
-        return answer;
-      }
-      deliveries.add(delivery); // Nothing more will come, so later calls fail as well.
-      IOException failure = delivery.failure();
-      throw new IOException(failure == null ? "" : failure.getMessage(), failure);
-    } catch (InterruptedException e) {
-      interrupted = true;
-      throw new InterruptedIOException("interrupted");
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
+    Delivery<T> delivery = null;
+    boolean interrupted = false;
+    while (delivery == null) {
+      try {
+        delivery = deliveries.take();
+      } catch (InterruptedException e) {
+        interrupted = true;
       }
     }
+    Uninterruptible.restore(interrupted);
+    T answer = delivery.answer();
+    if (answer != null) {
+      return answer;
+    }
+    deliveries.add(delivery); // Nothing more will come, so later calls fail as well.
+    IOException failure = delivery.failure();
+    throw new IOException(failure == null ? "" : failure.getMessage(), failure);
   }
 
   @Override

@@ -1,11 +1,17 @@
 package org.jbtl.mpool.internal;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.Arrays;
-import java.util.List;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class BufferViews {
   private static final int SLOTS = 4096;
   private static final int WAYS = 4;
-
-  /** The kinds of scope that live as long as their buffer. To hold one would hold the memory. */
-  private static final List<Class<?>> NEVER_CLOSED =
-      List.of(
-          Arena.ofAuto().scope().getClass(), MemorySegment.ofArray(new byte[0]).scope().getClass());
 
   private static final View[] TABLE = new View[SLOTS + WAYS];
 
@@ -39,7 +40,9 @@ public final class BufferViews {
     private final long size;
     private final boolean isNative;
     private final boolean readOnly;
-    private final MemorySegment.@Nullable Scope closeable;
+    private final boolean plain;
+    private final boolean swapped;
+    private long bytesBefore = -1;
     private @Nullable WeakReference<MemorySegment> segment;
 
     private View(@Nullable Buffer buffer, MemorySegment all) {
@@ -48,7 +51,8 @@ public final class BufferViews {
       size = all.byteSize();
       isNative = Span.of(all).isNative();
       readOnly = all.isReadOnly();
-      closeable = NEVER_CLOSED.contains(all.scope().getClass()) ? null : all.scope();
+      swapped = buffer != null && !orderOf(buffer).equals(ByteOrder.nativeOrder());
+      plain = isNative && !swapped && !ArenaUses.isCloseable(all.scope());
     }
 
     public long address() {
@@ -60,13 +64,25 @@ public final class BufferViews {
       return isNative;
     }
 
-    /** Returns whether {@code bytes} at {@link #address} can be used as they are, now. */
-    public boolean offers(long bytes, boolean writable) {
-      return isNative && bytes <= size && !(writable && readOnly) && isAlive();
+    /** Returns whether the buffer's elements have the other byte order than the processor's. */
+    public boolean isSwapped() {
+      return swapped;
     }
 
-    public boolean isAlive() {
-      return closeable == null || closeable.isAlive();
+    /**
+     * Returns whether {@code bytes} at {@link #address} can be used as they are while the buffer
+     * lives.
+     */
+    public boolean offers(long bytes, boolean writable) {
+      return plain && bytes <= size && !(writable && readOnly);
+    }
+
+    /** See {@link Slices}; {@code buffer} is the one that this is the view of. */
+    public long bytesBefore(Buffer buffer) {
+      if (bytesBefore < 0) {
+        bytesBefore = Slices.bytesBefore(buffer);
+      }
+      return bytesBefore;
     }
 
     /** Returns a segment that keeps the memory alive, given the buffer that this is the view of. */
@@ -82,6 +98,17 @@ public final class BufferViews {
   }
 
   private BufferViews() {}
+
+  /** Returns log2 of the size of the buffer's elements. */
+  public static int shiftOf(Buffer buffer) {
+    if (buffer instanceof ByteBuffer) {
+      return 0;
+    }
+    if (buffer instanceof DoubleBuffer || buffer instanceof LongBuffer) {
+      return 3;
+    }
+    return buffer instanceof IntBuffer || buffer instanceof FloatBuffer ? 2 : 1;
+  }
 
   @SuppressWarnings("ReferenceEquality") // Buffer.equals compares contents
   public static View of(Buffer buffer) {
@@ -108,5 +135,25 @@ public final class BufferViews {
 
   private static MemorySegment segmentOf(Buffer buffer) {
     return MemorySegment.ofBuffer(buffer.duplicate().clear());
+  }
+
+  /** A byte buffer is raw bytes, whatever order it has been given. */
+  private static ByteOrder orderOf(Buffer buffer) {
+    if (buffer instanceof DoubleBuffer doubles) {
+      return doubles.order();
+    }
+    if (buffer instanceof IntBuffer ints) {
+      return ints.order();
+    }
+    if (buffer instanceof LongBuffer longs) {
+      return longs.order();
+    }
+    if (buffer instanceof FloatBuffer floats) {
+      return floats.order();
+    }
+    if (buffer instanceof ShortBuffer shorts) {
+      return shorts.order();
+    }
+    return buffer instanceof CharBuffer chars ? chars.order() : ByteOrder.nativeOrder();
   }
 }

@@ -131,7 +131,7 @@ final class SelfModule extends BtlModule {
       }
       try {
         copy(transfer);
-      } catch (IllegalStateException e) { // freed memory, or a device that refused
+      } catch (IllegalStateException e) { // a device that refused
         transfer.complete(error(BtlException.Reason.ACCESS, "cannot copy: " + e.getMessage(), e));
         return true;
       }

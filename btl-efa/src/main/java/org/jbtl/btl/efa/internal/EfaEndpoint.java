@@ -184,7 +184,7 @@ final class EfaEndpoint extends Endpoint {
       slot.registration = null;
     }
     slot.fragment = null;
-    slot.body = null;
+    slot.body.clear();
     slot.pool.give(slot);
     if (fragment != null && !disconnected) {
       fragment.complete(failure);
@@ -309,10 +309,7 @@ final class EfaEndpoint extends Endpoint {
   private boolean sendInPlace(Fragment fragment) {
     Span body = fragment.body();
     // The core may have to recall the bodies of its own messages, which a provider does not allow.
-    if (body.size() <= module.maxMemcpy
-        || !body.isNative()
-        || fragment.tag() > MAX_TAG
-        || body.isFreed()) {
+    if (body.size() <= module.maxMemcpy || !body.isNative() || fragment.tag() > MAX_TAG) {
       return false;
     }
     long head = Frame.HEADER_BYTES + fragment.data().size();
@@ -338,7 +335,7 @@ final class EfaEndpoint extends Endpoint {
     Request.sealMessage(slot.request, 2, outbox.peer(), slot.context);
     slot.use = Slot.Use.GATHER;
     slot.fragment = fragment;
-    slot.body = body.scope();
+    slot.body.wrap(body).retain();
     counters().increment(IN_PLACE);
     outbox.submit(slot);
     return true;

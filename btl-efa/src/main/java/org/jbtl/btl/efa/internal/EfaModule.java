@@ -184,7 +184,7 @@ final class EfaModule extends BtlModule {
         && hardware.domain.reaches(memory)
         && (memory.isNative() || peersReachDevices)
         && registration.key().slot() < KeyDirectory.SLOTS) {
-      Entry<Region> entry = hardware.domain.borrow(memory, registration.access(), counters());
+      Entry<Region> entry = hardware.domain.expose(memory, registration.access(), counters());
       if (entry != null) {
         directory.publish(registration, entry);
       }

@@ -1,6 +1,5 @@
 package org.jbtl.btl.efa.internal;
 
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,9 +40,8 @@ final class Flight {
   private final List<Entry<Region>> registrations = new ArrayList<>(Transfer.MAX_RANGES);
   private final long[] descriptors = new long[Transfer.MAX_RANGES];
 
-  /** Keeps the memory from being collected while the provider has it, even if the peer fails. */
-  private final MemorySegment.@Nullable Scope[] scopes =
-      new MemorySegment.Scope[Transfer.MAX_RANGES];
+  /** Keeps the memory from being freed while the provider has it, even if the peer fails. */
+  private final Span[] retained = new Span[Transfer.MAX_RANGES];
 
   private @Nullable EfaEndpoint endpoint;
   private @Nullable Transfer transfer;
@@ -57,6 +55,7 @@ final class Flight {
 
   Flight(EfaModule module) {
     this.module = module;
+    Arrays.setAll(retained, _ -> new Span());
     this.domain = module.hardware.domain;
     this.slots = module.hardware.shortSlots;
     this.limits = module.hardware.port.limits();
@@ -105,12 +104,12 @@ final class Flight {
     Access access = whole.kind() == Transfer.Kind.PUT ? Access.READ : Access.WRITE;
     for (int i = 0; i < whole.localCount(); i++) {
       Span local = whole.local(i);
-      scopes[i] = local.scope();
+      retained[i].wrap(local).retain();
       descriptors[i] = 0;
       if (local.size() == 0) {
         continue;
       }
-      if (!domain.reaches(local) || local.isFreed()) {
+      if (!domain.reaches(local)) {
         return false;
       }
       if (!injected && domain.needsDescriptor(local)) {
@@ -239,7 +238,9 @@ final class Flight {
     while (!registrations.isEmpty()) {
       domain.giveBack(registrations.removeLast(), module.counters());
     }
-    Arrays.fill(scopes, null);
+    for (Span local : retained) {
+      local.clear();
+    }
     endpoint = null;
     transfer = null;
     failure = null;

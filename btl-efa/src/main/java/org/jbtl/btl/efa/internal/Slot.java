@@ -1,10 +1,10 @@
 package org.jbtl.btl.efa.internal;
 
-import java.lang.foreign.MemorySegment;
 import org.jbtl.btl.Fragment;
 import org.jbtl.btl.efa.internal.fabric.Region;
 import org.jbtl.btl.efa.internal.fabric.Request;
 import org.jbtl.mpool.RegistrationCache.Entry;
+import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,8 +48,8 @@ final class Slot {
   @Nullable Entry<Region> registration;
   @Nullable Flight flight;
 
-  /** Keeps a body from being collected while the provider has it, even if its peer is given up. */
-  MemorySegment.@Nullable Scope body;
+  /** Keeps a body from being freed while the provider has it, even if its peer is given up. */
+  final Span body = new Span();
 
   Slot(SlotPool pool, long address, long descriptor) {
     this.pool = pool;

@@ -204,7 +204,7 @@ final class ApertureDriver implements Driver {
           long to = Region.addressOf(pieces, transfer, targets);
           Span.copy(pieces.local(), pieces.localOffset(), peerHeap, to, pieces.length());
         }
-      } catch (IllegalStateException e) { // freed meanwhile, or on a device that fails
+      } catch (IllegalStateException e) { // a device that refused
         return transfer.endpoint().error(Reason.ACCESS, "cannot put: " + e.getMessage(), e);
       }
       // On PCIe, a read from the device returns only when the writes before it have landed.

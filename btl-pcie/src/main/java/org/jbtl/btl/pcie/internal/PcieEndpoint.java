@@ -87,12 +87,7 @@ final class PcieEndpoint extends Endpoint {
         return false;
       }
     }
-    for (int i = 0; i < transfer.localCount(); i++) {
-      if (transfer.local(i).isFreed()) {
-        transfer.complete(error(Reason.ACCESS, "the local memory has been freed", null));
-        return true;
-      }
-    }
+
     return link.start(transfer, targets);
   }
 
@@ -152,9 +147,8 @@ final class PcieEndpoint extends Endpoint {
   /** Lets the peer reach a registration natively, or returns false if the driver refuses. */
   boolean grant(int index, Registration registration) {
     Span memory = registration.memory();
-    if (module.mayWrite()
-        && !memory.isFreed()
-        && link.pin(index, memory, registration.access(), pinned)) {
+    if (module.mayWrite() && link.pin(index, memory, registration.access(), pinned)) {
+
       granted[index] = true;
       pinned.length = memory.size();
       channel.grants.give(index, registration.key(), registration.access(), pinned);

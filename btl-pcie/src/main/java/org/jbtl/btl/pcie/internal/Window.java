@@ -12,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.mpool.internal.Libc;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /** A window that is mapped into this process. Mapping neither creates, extends nor writes it. */
@@ -73,7 +74,7 @@ final class Window implements AutoCloseable {
         reserve(file);
       }
       Arena arena = Arena.ofShared();
-      long address = channel.map(FileChannel.MapMode.READ_WRITE, 0, file.size(), arena).address();
+      long address = Uninterruptible.map(channel, 0, file.size(), arena);
       return new Window(file, arena, address);
     }
   }

@@ -97,6 +97,11 @@ final class Inbox {
     }
   }
 
+  /** Lets go of the memory that a body was being read into. */
+  void close() {
+    destination.clear();
+  }
+
   /**
    * Reads until a message has been delivered, the socket is dry or a rest is due. Returns 0 only if
    * the socket was dry at once.
@@ -210,8 +215,8 @@ final class Inbox {
       throw new IllegalStateException(
           "a body needs " + bodyLength + " bytes of writable native memory, not " + place);
     }
-    Span.copy(storage, start + headerLength, place, 0, arrived);
-    destination.wrap(place, 0, bodyLength);
+    destination.wrap(place, 0, bodyLength).retain();
+    Span.copy(storage, start + headerLength, destination, 0, arrived);
     plan = Plan.PLACE;
     placedTag = tag;
     placed = arrived;
@@ -219,9 +224,7 @@ final class Inbox {
   }
 
   private int readInPlace() throws IOException {
-    if (destination.isFreed()) {
-      throw new IOException("the memory for a message was freed while it was arriving");
-    }
+
     int count =
         channel.read(
             windows.over(destination.address() + placed, (int) destination.size() - placed));

@@ -77,11 +77,6 @@ final class Outbox {
     commit();
   }
 
-  /** Returns the fragment whose body is not yet all written. */
-  @Nullable Fragment unfinished() {
-    return fragment;
-  }
-
   /** Returns whether the last {@link #flush} left nothing, and nothing has been added since. */
   boolean isEmpty() {
     return tail == 0 && fragment == null;

@@ -9,6 +9,7 @@ import java.nio.channels.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.btl.Job;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +42,7 @@ final class Steward implements Runnable {
   private final List<Link> stirred = new ArrayList<>();
 
   private final boolean[] isStirred;
-  private final Thread thread = new Thread(this, "jbtl-tcp");
+  private final Thread thread;
   private long runningNanos;
   private long lastReading = System.nanoTime();
   private long nextTickAt;
@@ -56,8 +57,7 @@ final class Steward implements Runnable {
     byRank = new Link[job.peers().size()];
     isStirred = new boolean[byRank.length];
     selector = Selector.open();
-    thread.setDaemon(true);
-    thread.start();
+    thread = Uninterruptible.start("jbtl-tcp", this);
   }
 
   /** Makes an idle link, or returns false if the rank has one. */
@@ -99,18 +99,8 @@ final class Steward implements Runnable {
   void close() {
     closed = true;
     selector.wakeup();
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
+    Uninterruptible.awaitEnd(thread);
     Sockets.close(selector);
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
   }
 
   @Override
@@ -119,7 +109,7 @@ final class Steward implements Runnable {
       credentials.mac();
       while (!closed) {
         turn();
-        Thread.interrupted(); // or else a stray interrupt would end every sleep at once
+
         selector.select(TICK_MILLIS);
       }
     } catch (IOException | RuntimeException | Error e) {

@@ -72,7 +72,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   @Override
   protected boolean transmit(Fragment fragment) {
     Span body = fragment.body();
-    if (!body.isNative() || body.size() <= module.copyLimit || body.isFreed()) {
+    if (!body.isNative() || body.size() <= module.copyLimit) {
       return super.transmit(fragment);
     }
     Span data = fragment.data();
@@ -107,6 +107,9 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
     if (data != null) {
       discardInput(data);
       Sockets.close(data);
+    }
+    if (inbox != null) {
+      inbox.close();
     }
     module.poller.remove(this);
   }
@@ -158,10 +161,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
 
   /** Writes what the socket takes, and returns whether that was anything. */
   boolean flush() {
-    Fragment unfinished = outbox.unfinished();
-    if (unfinished != null && unfinished.body().isFreed()) {
-      fail(Reason.ACCESS, "a message's memory was freed while it was being sent", null);
-    }
+
     return failure() == null && outbox.flush();
   }
 

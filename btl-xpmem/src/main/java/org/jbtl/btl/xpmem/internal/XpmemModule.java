@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Capability;
 import org.jbtl.btl.Endpoint;
@@ -133,7 +134,7 @@ final class XpmemModule extends BtlModule {
 
   @Override
   protected void tick(long nanoTime) {
-    singleCopy.withdrawFreedMemory();
+
     for (XpmemEndpoint neighbour : neighbours) {
       if (neighbour != null && neighbour.hasClosed()) {
         answerDoorbell();
@@ -174,7 +175,11 @@ final class XpmemModule extends BtlModule {
   }
 
   void forget(XpmemEndpoint endpoint) {
-    neighbours[neighbourOfRank[endpoint.peer().rank()]] = null;
+    neighbours[endpoint.place()] = null;
+    BtlException failure = endpoint.failure();
+    if (failure != null && failure.reason() == BtlException.Reason.PEER_LOST) {
+      singleCopy.onDeath(endpoint.place());
+    }
     listSenders();
   }
 

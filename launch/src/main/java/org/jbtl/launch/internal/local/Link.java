@@ -9,7 +9,8 @@ import java.nio.channels.SocketChannel;
 
 /**
  * The connection between a rank and the launcher. Each frame is a kind (1 byte), a number (4), a
- * length (4) and that many bytes. One thread receives; any may send.
+ * length (4) and that many bytes. One thread receives; any may send. An interrupt of either closes
+ * the link.
  */
 final class Link implements AutoCloseable {
   static final int VERSION = 1;
@@ -56,15 +57,8 @@ final class Link implements AutoCloseable {
     checkLength(body.length);
     ByteBuffer frame = ByteBuffer.allocate(HEADER_BYTES + body.length);
     frame.put(kind).putInt(number).putInt(body.length).put(body).flip();
-    boolean interrupted = Thread.interrupted(); // or the write would close the channel
-    try {
-      while (frame.hasRemaining()) {
-        channel.write(frame);
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+    while (frame.hasRemaining()) {
+      channel.write(frame);
     }
   }
 

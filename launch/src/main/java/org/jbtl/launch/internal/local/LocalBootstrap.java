@@ -13,6 +13,7 @@ import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.launch.internal.Endings;
 import org.jbtl.launch.internal.Inbox;
 import org.jbtl.launch.internal.local.Link.Frame;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /** One stay of a rank in a job of our own launcher. The link lasts as long as the process. */
@@ -29,6 +30,30 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   private final int rank;
   private final int size = Integer.parseInt(System.getenv(SIZE));
 
+  /** Classes, since lambdas would lengthen every rank's start. */
+  private record Joining(String address, int rank, @Nullable Link earlier)
+      implements Uninterruptible.Call<Link> {
+    @Override
+    public Link run() throws IOException {
+      Link link = earlier;
+      if (link == null) {
+        link = new Link(SocketChannel.open(UnixDomainSocketAddress.of(address)));
+        link.send(Link.HELLO, rank, new byte[] {Link.VERSION});
+      }
+      link.send(Link.JOIN, 0, Link.EMPTY);
+      body(link.receive());
+      return link;
+    }
+  }
+
+  private record Sending(Link link, Frame frame) implements Uninterruptible.Call<Frame> {
+    @Override
+    public Frame run() throws IOException {
+      link.send(frame.kind(), frame.number(), frame.body());
+      return frame;
+    }
+  }
+
   private LocalBootstrap(Link link, int rank) {
     this.link = link;
     this.rank = rank;
@@ -37,13 +62,7 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   public static synchronized Bootstrap join(String address) throws IOException {
     int rank = Integer.parseInt(System.getenv(RANK));
     try {
-      Link link = ofProcess;
-      if (link == null) {
-        link = new Link(SocketChannel.open(UnixDomainSocketAddress.of(address)));
-        link.send(Link.HELLO, rank, new byte[] {Link.VERSION});
-      }
-      link.send(Link.JOIN, 0, Link.EMPTY);
-      body(link.receive());
+      Link link = Uninterruptible.call(new Joining(address, rank, ofProcess));
       ofProcess = link;
       LocalBootstrap bootstrap = new LocalBootstrap(link, rank);
       bootstrap.open();
@@ -71,7 +90,7 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   @Override
   public List<byte[]> allGather(byte[] mine) {
     try {
-      link.send(Link.GATHER, 0, mine);
+      send(Link.GATHER, 0, mine);
       List<byte[]> parts = new ArrayList<>(size);
       while (parts.size() < size) {
         parts.add(body(take()));
@@ -86,21 +105,20 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   public void abort(int status, String reason) {
     String report = Endings.abortReport(rank, status, reason);
     try {
-      link.send(Link.ABORT, status, report.getBytes(UTF_8));
-      Thread.sleep(ABORT_PATIENCE); // Dying before the others would have them all report it.
+      send(Link.ABORT, status, report.getBytes(UTF_8));
+      Uninterruptible.pause(
+          ABORT_PATIENCE.toNanos()); // Dying before the others would have them all report it.
     } catch (IOException e) {
       System.err.println(report);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 
   @Override
   public void close() {
     try {
-      link.send(Link.LEAVE, 0, Link.EMPTY);
+      send(Link.LEAVE, 0, Link.EMPTY);
       while (!isLast(take())) {
-        // Drops the answer to a gathering that was interrupted.
+        // Drops the answer to a gathering that failed.
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -120,6 +138,10 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   @Override
   protected void lost() {
     Endings.launcherIsGone(rank);
+  }
+
+  private void send(byte kind, int number, byte[] body) throws IOException {
+    Uninterruptible.call(new Sending(link, new Frame(kind, number, body)));
   }
 
   private static byte[] body(Frame answer) throws IOException {

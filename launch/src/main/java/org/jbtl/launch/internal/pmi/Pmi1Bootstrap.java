@@ -20,6 +20,7 @@ import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.Job;
 import org.jbtl.launch.internal.Endings;
 import org.jbtl.launch.internal.Inbox;
+import org.jbtl.mpool.internal.Uninterruptible;
 
 /**
  * A rank under MPICH's {@code mpiexec}, {@code srun --mpi=pmi2}, or another server of the PMI-1
@@ -90,7 +91,7 @@ public final class Pmi1Bootstrap implements Bootstrap {
           .joinAs(number(environment, "PMI_RANK"), number(environment, "PMI_SIZE"));
     }
     int id = number(environment, "PMI_ID");
-    Socket socket = dial(environment.getOrDefault("PMI_PORT", ""));
+    Socket socket = Uninterruptible.call(() -> dial(environment.getOrDefault("PMI_PORT", "")));
     return new Pmi1Bootstrap(
             socket.getInputStream(), socket.getOutputStream(), Endings::launcherIsGone)
         .joinById(id);
@@ -146,13 +147,12 @@ public final class Pmi1Bootstrap implements Bootstrap {
     aborting = true;
     System.err.println(Endings.abortReport(rank, status, reason));
     try {
-      Thread.sleep(BEFORE_ABORT);
+      Uninterruptible.pause(BEFORE_ABORT.toNanos());
       send("abort exitcode=" + status);
-      Thread.sleep(ABORT_PATIENCE); // Exiting first would have the server report a crash.
+      Uninterruptible.pause(
+          ABORT_PATIENCE.toNanos()); // Exiting first would have the server report a crash.
     } catch (IOException e) {
       // The server is gone, and the caller ends this process.
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 
@@ -223,7 +223,17 @@ public final class Pmi1Bootstrap implements Bootstrap {
   }
 
   private synchronized void send(String request) throws IOException {
-    out.write(("cmd=" + request + "\n").getBytes(ISO_8859_1));
+    byte[] line = ("cmd=" + request + "\n").getBytes(ISO_8859_1);
+    if (Thread.currentThread().isVirtual()) { // whose interrupt would close the socket
+      Uninterruptible.call(() -> write(line));
+    } else {
+      write(line);
+    }
+  }
+
+  private int write(byte[] line) throws IOException {
+    out.write(line);
+    return line.length;
   }
 
   private static Socket dial(String address) throws IOException {

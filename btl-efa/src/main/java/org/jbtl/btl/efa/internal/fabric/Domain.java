@@ -1,5 +1,6 @@
 package org.jbtl.btl.efa.internal.fabric;
 
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
@@ -187,12 +188,25 @@ public final class Domain {
    */
   public synchronized @Nullable Entry<Region> borrow(
       Span memory, Access access, Counters counters) {
-    if (memory.isFreed()) {
-      return null;
-    }
+    return borrow(memory, memory.scope(), access, counters);
+  }
+
+  /**
+   * As {@link #borrow}, for memory whose key peers get. If they may write and its arena can be
+   * closed, the registration is not kept for reuse, so that the device refuses a write that comes
+   * too late.
+   */
+  public synchronized @Nullable Entry<Region> expose(
+      Span memory, Access access, Counters counters) {
+    boolean reusable = access == Access.READ || !memory.isCloseable();
+    return borrow(memory, reusable ? memory.scope() : null, access, counters);
+  }
+
+  private @Nullable Entry<Region> borrow(
+      Span memory, MemorySegment.@Nullable Scope lifetime, Access access, Counters counters) {
     registrar.counters = counters;
     registrar.deviceAddress = memory.isDevice() ? memory.address() : 0;
-    return cache.acquire(memory.address(), memory.size(), memory.scope(), access);
+    return cache.acquire(memory.address(), memory.size(), lifetime, access);
   }
 
   /** Undoes {@link #borrow}. */

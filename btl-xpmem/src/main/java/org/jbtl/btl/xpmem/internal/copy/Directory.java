@@ -5,6 +5,7 @@ import java.lang.foreign.Arena;
 import java.lang.invoke.VarHandle;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
 import org.jbtl.mpool.Access;
+import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
 import org.jbtl.mpool.internal.PoolFile;
 import org.jbtl.mpool.internal.Raw;
@@ -21,7 +22,8 @@ import org.jbtl.mpool.internal.Raw;
  * 128  64 bytes for each key slot: secret (stored last; 0 if revoked), address, length, flags
  *      then 128 bytes for each neighbour:
  *         0  the {@link Claims} on the owner's current transfer with it
- *        64  the kinds of the owner's memory that it has failed to reach
+ *        64 the kinds of the owner's memory that it has failed to reach
+ *      80 1 + the slot of the closeable memory that it is writing to, or 0
  * </pre>
  */
 final class Directory {
@@ -43,11 +45,13 @@ final class Directory {
   private static final int KEY_LENGTH = 16;
   private static final int KEY_FLAGS = 24;
   private static final int POOLED = 4; // above the bits of Access
+  private static final int CLOSEABLE = 8;
 
   private static final int NEIGHBOURS = KEYS + KEY_SLOTS * KEY_BYTES;
   private static final int NEIGHBOUR_BYTES = 128;
   private static final int POOL_UNREACHABLE = 64;
   private static final int PRIVATE_UNREACHABLE = 72;
+  private static final int WRITING = 80;
 
   /** The user half of any 64-bit address space; a range within it cannot overflow. */
   private static final long ADDRESS_SPACE = 1L << 57;
@@ -120,12 +124,14 @@ final class Directory {
     return Raw.getLong(base + CMA_VALUE);
   }
 
-  void grant(int slot, long secret, long address, long length, Access rights, boolean pooled) {
+  void grant(int slot, long secret, Span memory, Access rights, boolean pooled) {
     long key = key(slot);
     VarHandle.storeStoreFence(); // the slot's last secret is gone before its fields change
-    Raw.putLong(key + KEY_ADDRESS, address);
-    Raw.putLong(key + KEY_LENGTH, length);
-    Raw.putLong(key + KEY_FLAGS, rights.bits() | (pooled ? POOLED : 0));
+    Raw.putLong(key + KEY_ADDRESS, memory.address());
+    Raw.putLong(key + KEY_LENGTH, memory.size());
+    Raw.putLong(
+        key + KEY_FLAGS,
+        rights.bits() | (pooled ? POOLED : 0) | (memory.isCloseable() ? CLOSEABLE : 0));
     Raw.putLongRelease(key, secret);
   }
 
@@ -148,6 +154,7 @@ final class Directory {
     opened.address = Raw.getLong(key + KEY_ADDRESS);
     opened.length = Raw.getLong(key + KEY_LENGTH);
     opened.pooled = (flags & POOLED) != 0;
+    opened.closeable = (flags & CLOSEABLE) != 0;
     VarHandle.loadLoadFence(); // secrets never return, so an unchanged one vouches for the fields
     return Raw.getLongAcquire(key) == secret
         && needed.isWithin(flags)
@@ -166,6 +173,24 @@ final class Directory {
 
   boolean isUnreachable(int place, boolean pooled) {
     return Raw.getLong(claims(place) + (pooled ? POOL_UNREACHABLE : PRIVATE_UNREACHABLE)) != 0;
+  }
+
+  /**
+   * Announces a write under a key, and returns whether the key is still live. Either this sees the
+   * revocation, or the owner sees the write in {@link #isWriting}.
+   */
+  boolean beginWrite(int place, int slot, long secret) {
+    Raw.getAndSetLong(claims(place) + WRITING, slot + 1L);
+    return isGranted(slot, secret);
+  }
+
+  void endWrite(int place) {
+    Raw.putLongRelease(claims(place) + WRITING, 0);
+  }
+
+  /** For the owner, after a revocation and a fence. */
+  boolean isWriting(int place, int slot) {
+    return Raw.getLongAcquire(claims(place) + WRITING) == slot + 1L;
   }
 
   private long key(int slot) {

@@ -1,7 +1,7 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
+import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
-import java.util.concurrent.locks.LockSupport;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Counter;
@@ -11,6 +11,7 @@ import org.jbtl.btl.internal.Pieces;
 import org.jbtl.btl.internal.ProcessWatch;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Raw;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +76,8 @@ final class Initiator {
       return conclude(transfer, verdict);
     }
     if (transfer.kind() == Transfer.Kind.ATOMIC) {
-      return conclude(transfer, memory.atomic(transfer, checked));
+      return conclude(
+          transfer, access(transfer, transfer.key(0), checked, transfer.local(0), 0, 0, 0));
     }
     long length = transfer.length();
     if (transfer.localCount() == 1
@@ -84,8 +86,14 @@ final class Initiator {
         && !deservesHelp(transfer.local(0), checked, length)) {
       return conclude(
           transfer,
-          memory.copy(
-              isPut(transfer), transfer.local(0), 0, checked, transfer.remoteOffset(0), length));
+          access(
+              transfer,
+              transfer.key(0),
+              checked,
+              transfer.local(0),
+              0,
+              transfer.remoteOffset(0),
+              length));
     }
     if (current == null) {
       begin(transfer);
@@ -120,7 +128,7 @@ final class Initiator {
       if (isPieceOver() || !peerMayRun || System.nanoTime() - deadline > 0) {
         break;
       }
-      LockSupport.parkNanos(SETTLE_POLL_NANOS);
+      Uninterruptible.pause(SETTLE_POLL_NANOS);
     }
     current = null;
     queue.clear();
@@ -187,9 +195,7 @@ final class Initiator {
   private boolean invite(Transfer transfer, long length) {
     Span local = pieces.local();
     boolean pooled = home.isMapped(local);
-    if (local.isFreed()
-        || !home.offer(pooled)
-        || home.directory().isUnreachable(link.place(), pooled)) {
+    if (!home.offer(pooled) || home.directory().isUnreachable(link.place(), pooled)) {
       return false;
     }
     if (claims == 0) {
@@ -274,14 +280,48 @@ final class Initiator {
     long at = chunks.next();
     long length = chunks.lengthAt(at);
     outcome =
-        memory.copy(
-            isPut(transfer),
+        access(
+            transfer,
+            pieces.key(),
+            region,
             pieces.local(),
             pieces.localOffset() + at,
-            region,
             pieces.remoteOffset() + at,
             length);
     return length;
+  }
+
+  /**
+   * Makes one copy or atomic operation. The owner may revoke the key and free the memory meanwhile:
+   * a read then fails, and a write to memory that can be closed keeps it open.
+   */
+  private Outcome access(
+      Transfer transfer,
+      RemoteKey key,
+      Region remote,
+      Span local,
+      long localAt,
+      long at,
+      long length) {
+    if (transfer.kind() == Transfer.Kind.GET) {
+      Outcome read = memory.copy(false, local, localAt, remote, at, length);
+      VarHandle.loadLoadFence();
+      return read != Outcome.DONE || theirs.isGranted(key.slot(), key.secret())
+          ? read
+          : Outcome.REVOKED;
+    }
+    try {
+      if (remote.closeable && !theirs.beginWrite(home.ownPlace, key.slot(), key.secret())) {
+        return Outcome.REVOKED;
+      }
+      return isPut(transfer)
+          ? memory.copy(true, local, localAt, remote, at, length)
+          : memory.atomic(transfer, remote);
+    } finally {
+      if (remote.closeable) {
+        theirs.endWrite(home.ownPlace);
+      }
+    }
   }
 
   private long finish(Transfer transfer) {
@@ -309,16 +349,14 @@ final class Initiator {
   }
 
   private BtlException explain(Outcome result) {
-    if (result != Outcome.FREED && theirs.isClosed()) {
+    if (result != Outcome.DEVICE_REFUSED && theirs.isClosed()) {
       return error(Reason.CLOSED, "the peer has closed its transport");
     }
     return switch (result) {
       case REFUSED -> error(Reason.ACCESS, "the key is revoked, or does not allow this access");
       case REVOKED -> error(Reason.ACCESS, "the key was revoked in the middle of the transfer");
-      case FREED ->
-          error(
-              Reason.ACCESS,
-              "the local memory of the transfer has been freed, or its driver refused");
+      case DEVICE_REFUSED ->
+          error(Reason.ACCESS, "the driver of the local memory refused the copy");
       case FAULT, GONE ->
           result == Outcome.GONE || hasEnded()
               ? error(Reason.PEER_LOST, "process " + link.endpoint().peer().pid() + " has ended")

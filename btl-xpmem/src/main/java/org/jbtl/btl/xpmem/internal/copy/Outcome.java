@@ -9,8 +9,8 @@ enum Outcome {
   REFUSED,
   /** The key was revoked after some bytes had moved. */
   REVOKED,
-  /** This rank's memory has been freed, or its device refused the copy. */
-  FREED,
+  /** The device that holds this rank's memory refused the copy. */
+  DEVICE_REFUSED,
   /** A page on either side is not mapped. */
   FAULT,
   /** The peer's process has ended. */

@@ -64,16 +64,14 @@ final class PeerMemory implements AutoCloseable {
 
   /** Copies between a region that this {@link #reaches} and local memory. */
   Outcome copy(boolean toPeer, Span local, long localAt, Region remote, long at, long length) {
-    if (local.isFreed()) {
-      return Outcome.FREED;
-    }
+
     long address = remote.address + at;
     long mapped = inPool(remote, address, length);
     if (mapped != 0) {
       try {
         move(toPeer, local, localAt, mapped, length);
       } catch (IllegalStateException refusedByDevice) {
-        return Outcome.FREED;
+        return Outcome.DEVICE_REFUSED;
       }
       counters.add(MAPPED_BYTES, length);
       return Outcome.DONE;
@@ -101,9 +99,7 @@ final class PeerMemory implements AutoCloseable {
     if ((address & (transfer.length() - 1)) != 0) {
       return Outcome.UNREACHABLE; // the target says what is wrong with it
     }
-    if (transfer.local(0).isFreed()) {
-      return Outcome.FREED;
-    }
+
     long mapped = inPool(remote, address, transfer.length());
     if (mapped != 0) {
       return apply(transfer, mapped);
@@ -173,7 +169,7 @@ final class PeerMemory implements AutoCloseable {
       Atomics.storeFetched(transfer.local(0), earlier);
       return Outcome.DONE;
     } catch (IllegalStateException refusedByDevice) {
-      return Outcome.FREED;
+      return Outcome.DEVICE_REFUSED;
     }
   }
 

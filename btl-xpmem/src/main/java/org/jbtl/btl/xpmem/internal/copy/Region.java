@@ -5,4 +5,6 @@ final class Region {
   long address;
   long length;
   boolean pooled;
+
+  boolean closeable;
 }

@@ -2,8 +2,8 @@ package org.jbtl.btl.xpmem.internal.copy;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -13,10 +13,12 @@ import org.jbtl.btl.Registration;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
 import org.jbtl.mca.Parameters;
+import org.jbtl.mpool.Access;
 import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Entropy;
 import org.jbtl.mpool.internal.PoolFile;
+import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SingleCopy implements AutoCloseable {
   /** Changes with the layout of the directory, the claims or the help request. */
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
+
+  private static final int LATE_WRITE_POLLS = 1000;
+  private static final long LATE_WRITE_POLL_NANOS = 1_000_000;
+
+  private record LateWrite(int place, int slot, Span retained) {}
 
   final Job job;
   final Choice choice;
@@ -42,7 +49,10 @@ public final class SingleCopy implements AutoCloseable {
   private final int neighbours;
   private final Arena arena;
   private final List<PeerCopies> busy = new ArrayList<>();
-  private @Nullable Registration[] exposed = {};
+
+  /** Closeable memory whose key was revoked while a neighbour was writing to it. */
+  private final List<LateWrite> lateWrites = new ArrayList<>();
+
   private @Nullable Directory directory;
   private boolean noDirectory;
   private boolean poolOffered;
@@ -108,25 +118,22 @@ public final class SingleCopy implements AutoCloseable {
     if (slot >= Directory.KEY_SLOTS || !memory.isNative() || !offer(pooled)) {
       return;
     }
-    if (slot >= exposed.length) {
-      exposed = Arrays.copyOf(exposed, 2 * slot + 16);
-    }
-    exposed[slot] = registration;
-    directory()
-        .grant(
-            slot,
-            registration.key().secret(),
-            memory.address(),
-            memory.size(),
-            registration.access(),
-            pooled);
+
+    directory().grant(slot, registration.key().secret(), memory, registration.access(), pooled);
     registration.expose(0, 0, 1, null);
   }
 
   public void conceal(Registration registration) {
     int slot = registration.key().slot();
     directory().revoke(slot);
-    exposed[slot] = null;
+    if (registration.memory().isCloseable() && registration.access() != Access.READ) {
+      VarHandle.fullFence();
+      for (int place = 0; place < neighbours; place++) {
+        if (directory().isWriting(place, slot)) {
+          lateWrites.add(new LateWrite(place, slot, Span.of(registration.memory()).retain()));
+        }
+      }
+    }
   }
 
   /** Returns the length from which put or get beats the rings, for the neighbour at a place. */
@@ -144,11 +151,12 @@ public final class SingleCopy implements AutoCloseable {
   }
 
   public boolean isBusy() {
-    return !busy.isEmpty();
+    return !busy.isEmpty() || !lateWrites.isEmpty();
   }
 
   /** Copies about one chunk for each transfer in flight, and returns how much work that was. */
   public int advance() {
+    endLateWrites();
     int work = 0;
     for (int i = busy.size() - 1; i >= 0; i--) {
       PeerCopies peer = busy.get(i);
@@ -161,18 +169,20 @@ public final class SingleCopy implements AutoCloseable {
     return work;
   }
 
-  /** Withdraws memory that was freed while still registered, before it can be reused for long. */
-  public void withdrawFreedMemory() {
-    for (Registration registration : exposed) {
-      if (registration != null && registration.memory().isFreed()) {
-        conceal(registration);
-      }
+  /** Notes that the neighbour at a place has died, whatever it was writing. */
+  public void onDeath(int place) {
+    if (directory != null) {
+      directory.endWrite(place);
     }
   }
 
   @Override
   public void close() {
     if (directory != null) {
+      // A neighbour that is stopped in mid-write leaves that memory retained for good.
+      for (int i = 0; i < LATE_WRITE_POLLS && !endLateWrites(); i++) {
+        Uninterruptible.pause(LATE_WRITE_POLL_NANOS);
+      }
       directory.markClosed();
       directory = null;
     }
@@ -221,6 +231,17 @@ public final class SingleCopy implements AutoCloseable {
 
   Directory directoryOf(Link peer) throws IOException {
     return new Directory(peer.theirFile(), offset, neighbours, false, peer.mappings());
+  }
+
+  /** Returns whether none is left. */
+  private boolean endLateWrites() {
+    for (int i = lateWrites.size() - 1; i >= 0; i--) {
+      LateWrite write = lateWrites.get(i);
+      if (!directory().isWriting(write.place, write.slot)) {
+        lateWrites.remove(i).retained.clear();
+      }
+    }
+    return lateWrites.isEmpty();
   }
 
   private boolean offerPool() {

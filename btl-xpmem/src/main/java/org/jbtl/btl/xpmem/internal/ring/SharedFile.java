@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import org.jbtl.mpool.internal.Entropy;
+import org.jbtl.mpool.internal.Uninterruptible;
 
 /**
  * A sparse file in memory that has no name: it is gone however its processes end, and only the same
@@ -33,7 +34,7 @@ public final class SharedFile implements Closeable {
      *     is none, rather than on first touch, with SIGBUS
      */
     public long map(long offset, long length, boolean reserve, Arena arena) throws IOException {
-      boolean interrupted = Thread.interrupted(); // or else the channel would close itself
+
       try (RandomAccessFile file = open()) {
         if (offset + length > file.length()) {
           throw new IOException(path() + " is shorter than " + (offset + length) + " bytes");
@@ -42,13 +43,7 @@ public final class SharedFile implements Closeable {
           file.seek(offset);
           file.write(new byte[Math.toIntExact(length)]);
         }
-        return file.getChannel()
-            .map(FileChannel.MapMode.READ_WRITE, offset, length, arena)
-            .address();
-      } finally {
-        if (interrupted) {
-          Thread.currentThread().interrupt();
-        }
+        return Uninterruptible.map(file.getChannel(), offset, length, arena);
       }
     }
 

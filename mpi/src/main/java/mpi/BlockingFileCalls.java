@@ -8,6 +8,7 @@ import static org.jbtl.mpi.internal.file.Positioning.ORDERED;
 import static org.jbtl.mpi.internal.file.Positioning.SHARED;
 
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.file.Access;
 import org.jbtl.mpi.internal.file.Direction;
 import org.jbtl.mpi.internal.file.OpenFile;
@@ -153,14 +154,18 @@ abstract class BlockingFileCalls extends FileBase {
   }
 
   private Transferred together(Access access) throws MPIException {
-    return call(file -> file.accessTogether(access));
+    return callTogether(Collective.FILE_ACCESS, file -> file.accessTogether(access));
   }
 
   private void begin(Access access) throws MPIException {
-    if (split != null) {
-      throw policy.raise(ErrorClass.OTHER.error("a split collective call is already open"));
-    }
-    split = new Split(access.direction(), access.positioning(), together(access));
+    runTogether(
+        Collective.FILE_ACCESS,
+        file -> {
+          if (split != null) {
+            throw ErrorClass.OTHER.error("a split collective call is already open");
+          }
+          split = new Split(access.direction(), access.positioning(), file.accessTogether(access));
+        });
   }
 
   private Status end(Direction direction, Positioning positioning) throws MPIException {

@@ -1,6 +1,9 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Communicators;
 import org.jbtl.mpi.internal.comm.Groups;
@@ -41,51 +44,43 @@ public final class CartComm extends Intracomm {
 
   /** Returns the grid's shape and this rank's coordinates. */
   public CartParms getTopo() throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       Grid grid = grid(c);
       return new CartParms(grid.dims(), grid.periods(), grid.coordinatesOf(c.rank()));
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns the rank at these coordinates, which wrap around in periodic dimensions. */
   public int getRank(int[] coords) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
-      return grid(c).rankAt(coords);
+      return grid(c).rankAt(present(coords, "coords"));
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns a rank's coordinates. */
   public int[] getCoords(int rank) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       return grid(c).coordinatesOf(rank);
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns this rank's partners when all move data {@code disp} steps along a dimension. */
   public ShiftParms shift(int direction, int disp) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       Grid grid = grid(c);
       return new ShiftParms(grid.shifted(direction, -(long) disp), grid.shifted(direction, disp));
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
@@ -93,30 +88,31 @@ public final class CartComm extends Intracomm {
    * Cuts the grid into grids of the dimensions that remain, and returns this rank's. Collective.
    */
   public CartComm sub(boolean[] remainDims) throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       Grid grid = grid(c);
-      int[] members = Groups.include(c.group(), grid.membersOfSlice(remainDims));
+      int[] members =
+          Groups.include(c.group(), grid.membersOfSlice(present(remainDims, "remainDims")));
       return new CartComm(
           Communicators.create(c, members, grid.slice(remainDims)), inheritedPolicy());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
   /** Returns the rank that this process would have in such a grid, or {@link MPI#UNDEFINED}. */
   public int map(int[] dims, boolean[] periods) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
-      return c.rank() < Grid.size(dims, periods, c.size(), ErrorClass.DIMS)
+      return c.rank()
+              < Grid.size(
+                  present(dims, "dims"), present(periods, "periods"), c.size(), ErrorClass.DIMS)
           ? c.rank()
           : MPI.UNDEFINED;
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
@@ -124,7 +120,7 @@ public final class CartComm extends Intracomm {
   public static void createDims(int nnodes, int[] dims) throws MPIException {
     Library.check();
     try {
-      Dimensions.fill(nnodes, dims);
+      Dimensions.fill(nnodes, present(dims, "dims"));
     } catch (RuntimeException e) {
       throw Library.raise(e);
     }

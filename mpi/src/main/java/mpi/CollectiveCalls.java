@@ -88,7 +88,7 @@ abstract class CollectiveCalls extends RequestCalls {
   }
 
   final MPIException abandon(Schedule schedule, RuntimeException failure) {
-    schedule.release();
+    schedule.abandon(failure);
     return raise(failure);
   }
 

@@ -1,11 +1,14 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.coll.Collectives;
+import org.jbtl.mpi.internal.coll.Planner;
 import org.jbtl.mpi.internal.coll.Reduce;
 import org.jbtl.mpi.internal.coll.Schedule;
 import org.jbtl.mpi.internal.comm.Communicator;
@@ -41,65 +44,41 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
     super(communicator, policy);
   }
 
-  /** Brings the predefined communicators to life, during Init. */
-  static void bindPredefined(Engine engine, Comm world, Comm self) {
+  /** Gives the predefined handles their meaning; {@code finalizing} serves Finalize alone. */
+  static void bindPredefined(Engine engine, Comm world, Comm self, Comm finalizing) {
     int[] everyone = new int[engine.btl().size()];
     for (int rank = 0; rank < everyone.length; rank++) {
       everyone[rank] = rank;
     }
     int me = engine.process();
-    world.communicator = new Communicator(engine, Engine.WORLD_CONTEXT, me, everyone, null);
+    Planner planner = new Planner(engine);
+    world.communicator = new Communicator(engine, planner, Engine.WORLD_CONTEXT, me, everyone);
     world.communicator.setName("MPI_COMM_WORLD");
-    self.communicator = new Communicator(engine, Engine.SELF_CONTEXT, 0, new int[] {me}, null);
+    self.communicator = new Communicator(engine, planner, Engine.SELF_CONTEXT, 0, new int[] {me});
     self.communicator.setName("MPI_COMM_SELF");
+    finalizing.communicator =
+        new Communicator(engine, planner, Engine.FINALIZE_CONTEXT, me, everyone);
+    finalizing.communicator.setName("the ranks in MPI.Finalize");
   }
 
   /** Returns the number of ranks; on an intercommunicator, in the local group. */
   public final int getSize() throws MPIException {
-    Communicator c = enter();
-    try {
-      return c.size();
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return current().size();
   }
 
   /** Returns this process's rank. */
   public final int getRank() throws MPIException {
-    Communicator c = enter();
-    try {
-      return c.rank();
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return current().rank();
   }
 
   /** Returns the group; on an intercommunicator, the local one. */
   public final Group getGroup() throws MPIException {
-    Communicator c = enter();
-    try {
-      return new Group(c.group());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return new Group(current().group());
   }
 
   /** Returns whether this is an intercommunicator. */
   public final boolean isInter() throws MPIException {
-    Communicator c = enter();
-    try {
-      return c.isInter();
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return current().isInter();
   }
 
   /** Returns whether this is the null communicator, as it is once freed. */
@@ -109,7 +88,7 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
 
   /** Returns {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH} or UNDEFINED. */
   public final int getTopology() throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       return switch (c.topologyOrNull()) {
         case null -> MPI.UNDEFINED;
@@ -119,8 +98,6 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
       };
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
@@ -139,26 +116,26 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
 
   /** Returns a communicator with the same ranks, topology, attributes and hints. Collective. */
   public Comm dup() throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       return inherit(Communicators.duplicate(c), hints);
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
   /** Like {@link #dup}, but with other hints. */
   public Comm dupWithInfo(Info info) throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       Map<String, String> newHints = Info.hintsOf(info);
       return inherit(Communicators.duplicate(c), newHints);
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
@@ -206,7 +183,7 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
     if (localComm == null) {
       throw raise(nullCommunicator());
     }
-    Communicator local = localComm.enter();
+    Communicator local = localComm.enterCall(Collective.CONSTRUCT);
     try {
       return new Intercomm(
           Introduction.connect(local, localLeader, communicator, remoteLeader, tag),
@@ -214,16 +191,17 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
     } catch (RuntimeException e) {
       throw localComm.raise(e);
     } finally {
-      localComm.leave();
+      localComm.leaveCall(local);
     }
   }
 
   /** Makes this the null communicator. Operations that are using it finish normally. */
   @Override
   public final void free() throws MPIException {
-    enter();
+    Communicator c = enter();
     try {
       checkNotPredefined();
+      c.free();
       communicator = null;
     } catch (RuntimeException e) {
       throw raise(e);
@@ -234,15 +212,16 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
 
   /** Waits until all ranks have called it, and frees the communicator. */
   public final void disconnect() throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.DISCONNECT);
     try {
       checkNotPredefined();
       Collectives.barrier(c.team());
+      c.free();
       communicator = null;
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
@@ -266,13 +245,11 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
 
   /** Returns the error handler. */
   public final Errhandler getErrhandler() throws MPIException {
-    enter();
+    current();
     try {
       return policy.handler();
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
@@ -293,7 +270,9 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
     Communicator c = enter();
     try {
       c.setName(
-          name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1)).stripTrailing());
+          present(name, "name")
+              .substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1))
+              .stripTrailing());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
@@ -303,14 +282,7 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
 
   /** Returns the name, which is empty until one is set. */
   public final String getName() throws MPIException {
-    Communicator c = enter();
-    try {
-      return c.name();
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return current().name();
   }
 
   /** Adds hints. They are kept for {@link #getInfo}; none changes what the library does. */
@@ -370,14 +342,12 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
 
   /** Returns a copy of an attribute, or null. The predefined ones are on every communicator. */
   public final @Nullable Object getAttr(int keyval) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       Object predefined = predefinedAttribute(keyval, c.engine());
       return predefined != null ? predefined : attributes.get(keyval);
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
@@ -398,7 +368,7 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
       @Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op)
       throws MPIException {
     Comm world = MPI.COMM_WORLD;
-    Schedule s = world.begin(Collective.REDUCE_LOCAL, BLOCKING);
+    Schedule s = world.enter().team().localSchedule(Collective.REDUCE_LOCAL);
     try {
       Reduction reduction = Op.reduction(op, type);
       TypeMap map = Datatype.committed(type);
@@ -448,7 +418,7 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
       case MPI.TAG_UB -> Integer.MAX_VALUE;
       case MPI.HOST -> MPI.PROC_NULL;
       case MPI.IO -> MPI.ANY_SOURCE;
-      case MPI.APPNUM -> 0;
+      case MPI.APPNUM -> engine.btl().job().applicationOf(engine.process());
       case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
       case MPI.UNIVERSE_SIZE -> engine.btl().size();
       default -> null;
@@ -461,9 +431,5 @@ public class Comm extends ReductionCalls implements Freeable, Cloneable {
       throw nullCommunicator();
     }
     return communicator;
-  }
-
-  private static RuntimeException nullCommunicator() {
-    return ErrorClass.COMM.error("the communicator is null or has been freed");
   }
 }

@@ -2,7 +2,9 @@ package mpi;
 
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.p2p.Channel;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,7 @@ abstract class CommBase {
     Communicator current = communicator;
     if (current == null) {
       engine.leave();
-      throw Library.raise(ErrorClass.COMM.error("the communicator is null or has been freed"));
+      throw Library.raise(nullCommunicator());
     }
     if (entered == null) {
       entered = engine;
@@ -60,6 +62,39 @@ abstract class CommBase {
     if (entered != null) {
       entered.leave();
     }
+  }
+
+  /** Begins a collective call of several phases, which {@link #leaveCall} must end. */
+  final Communicator enterCall(Collective kind) throws MPIException {
+    Communicator current = enter();
+    try {
+      current.team().beginCall(kind);
+      return current;
+    } catch (RuntimeException e) {
+      leave();
+      throw raise(e);
+    }
+  }
+
+  final void leaveCall(Communicator current) {
+    current.team().endCall();
+    leave();
+  }
+
+  /**
+   * Returns the communicator for a call that only reads what is fixed, which any thread may make.
+   */
+  final Communicator current() throws MPIException {
+    Library.check();
+    Communicator current = communicator;
+    if (current == null) {
+      throw Library.raise(nullCommunicator());
+    }
+    return current;
+  }
+
+  static MpiError nullCommunicator() {
+    return ErrorClass.COMM.error("the communicator is null or has been freed");
   }
 
   /** Ends the job, or returns the exception to throw, as this communicator's handler says. */

@@ -1,5 +1,7 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.datatype.Element;
@@ -89,7 +91,12 @@ public final class Datatype implements Freeable, Cloneable {
     Library.check();
     try {
       TypeMap item = map(oldType);
-      return oldType.derive(TypeMaps.indexed(blockLengths, displacements, item.extent(), item));
+      return oldType.derive(
+          TypeMaps.indexed(
+              present(blockLengths, "blockLengths"),
+              present(displacements, "displacements"),
+              item.extent(),
+              item));
     } catch (RuntimeException e) {
       throw Library.raise(e);
     }
@@ -101,7 +108,12 @@ public final class Datatype implements Freeable, Cloneable {
     Library.check();
     try {
       TypeMap item = map(oldType);
-      return oldType.derive(TypeMaps.indexed(blockLengths, displacements, 1, item));
+      return oldType.derive(
+          TypeMaps.indexed(
+              present(blockLengths, "blockLengths"),
+              present(displacements, "displacements"),
+              1,
+              item));
     } catch (RuntimeException e) {
       throw Library.raise(e);
     }
@@ -112,11 +124,15 @@ public final class Datatype implements Freeable, Cloneable {
       throws MPIException {
     Library.check();
     try {
-      TypeMap[] maps = new TypeMap[Math.min(types.length, blockLengths.length)];
+      TypeMap[] maps =
+          new TypeMap
+              [Math.min(
+                  present(types, "types").length, present(blockLengths, "blockLengths").length)];
       for (int i = 0; i < maps.length; i++) {
         maps[i] = map(types[i]);
       }
-      return BYTE.derive(TypeMaps.struct(blockLengths, displacements, maps));
+      return BYTE.derive(
+          TypeMaps.struct(blockLengths, present(displacements, "displacements"), maps));
     } catch (RuntimeException e) {
       throw Library.raise(e);
     }
@@ -225,7 +241,7 @@ public final class Datatype implements Freeable, Cloneable {
   public void setName(String name) throws MPIException {
     live();
     try {
-      this.name = name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH));
+      this.name = present(name, "name").substring(0, Math.min(name.length(), MAX_NAME_LENGTH));
     } catch (RuntimeException e) {
       throw Library.raise(e);
     }

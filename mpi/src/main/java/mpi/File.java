@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.file.AccessMode;
 import org.jbtl.mpi.internal.file.Members;
@@ -38,7 +39,7 @@ public final class File extends NonblockingFileCalls {
   public static void delete(String filename) throws MPIException {
     Library.check();
     try {
-      Storage.delete(filename);
+      Storage.delete(MpiError.present(filename, "filename"));
     } catch (RuntimeException e) {
       throw new MPIException(MpiError.from(e));
     }
@@ -51,7 +52,8 @@ public final class File extends NonblockingFileCalls {
 
   /** Collective: closes the file. */
   public void close() throws MPIException {
-    run(
+    runTogether(
+        Collective.FILE_CLOSE,
         file -> {
           opened = null;
           file.close();
@@ -65,12 +67,12 @@ public final class File extends NonblockingFileCalls {
 
   /** Collective: cuts or extends the file to {@code size} bytes. */
   public void setSize(long size) throws MPIException {
-    run(file -> file.resize(size, false));
+    runTogether(Collective.FILE_RESIZE, file -> file.resize(size, false));
   }
 
   /** Collective: extends the file with zeros, if it is shorter than {@code size} bytes. */
   public void preallocate(long size) throws MPIException {
-    run(file -> file.resize(size, true));
+    runTogether(Collective.FILE_RESIZE, file -> file.resize(size, true));
   }
 
   /** Returns a new group of the ranks that opened the file. */
@@ -103,7 +105,8 @@ public final class File extends NonblockingFileCalls {
    */
   public void setView(long disp, Datatype etype, Datatype filetype, String datarep)
       throws MPIException {
-    run(
+    runTogether(
+        Collective.FILE_VIEW,
         file -> {
           long start =
               file.setView(
@@ -147,7 +150,7 @@ public final class File extends NonblockingFileCalls {
 
   /** Collective: moves the shared pointer. */
   public void seekShared(long offset, int whence) throws MPIException {
-    run(file -> file.seekShared(offset, whence));
+    runTogether(Collective.FILE_SEEK, file -> file.seekShared(offset, whence));
   }
 
   /** Returns the shared pointer. */
@@ -172,12 +175,12 @@ public final class File extends NonblockingFileCalls {
 
   /** Collective: sets whether each read and write is indivisible, at the cost of a file lock. */
   public void setAtomicity(boolean atomicity) throws MPIException {
-    run(file -> file.setAtomic(atomicity));
+    runTogether(Collective.FILE_ATOMICITY, file -> file.setAtomic(atomicity));
   }
 
   /** Collective: returns once every rank's writes have reached the storage device. */
   public void sync() throws MPIException {
-    run(OpenFile::sync);
+    runTogether(Collective.FILE_SYNC, OpenFile::sync);
   }
 
   /** Returns the error handler. */
@@ -199,9 +202,16 @@ public final class File extends NonblockingFileCalls {
       throws MPIException {
     Library.check();
     try {
-      Info.hintsOf(info); // a freed Info must fail before the file is open
+
       Communicator parent = comm == null ? null : comm.communicator;
-      return OpenFile.open(Members.of(parent, filename), filename, new AccessMode(amode));
+      return OpenFile.open(
+          Members.of(parent, filename),
+          filename,
+          new AccessMode(amode),
+          () -> {
+            MpiError.present(filename, "filename");
+            Info.hintsOf(info);
+          });
     } catch (RuntimeException e) {
       throw new MPIException(MpiError.from(e));
     }

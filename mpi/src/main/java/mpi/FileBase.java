@@ -3,6 +3,7 @@ package mpi;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.file.Access;
 import org.jbtl.mpi.internal.file.Direction;
 import org.jbtl.mpi.internal.file.OpenFile;
@@ -51,6 +52,20 @@ abstract class FileBase {
 
   final void run(Consumer<OpenFile> body) throws MPIException {
     call(
+        file -> {
+          body.accept(file);
+          return file;
+        });
+  }
+
+  /** As {@link #call}, for a collective call. */
+  final <T> T callTogether(Collective kind, Function<OpenFile, T> body) throws MPIException {
+    return call(file -> file.collectively(kind, () -> body.apply(file)));
+  }
+
+  final void runTogether(Collective kind, Consumer<OpenFile> body) throws MPIException {
+    callTogether(
+        kind,
         file -> {
           body.accept(file);
           return file;

@@ -1,5 +1,7 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.topology.DistributedGraph;
 import org.jbtl.mpi.internal.topology.Graph;
@@ -38,49 +40,43 @@ public final class GraphComm extends Intracomm {
 
   /** Returns the graph that was given to {@link #createGraph}. */
   public GraphParms getDims() throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       return new GraphParms(graph(c));
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns a rank's neighbours in a graph from {@link #createGraph}. */
   public int[] getNeighbors(int rank) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       return graph(c).neighborsOf(rank);
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns this rank's edges in a distributed graph. */
   public DistGraphNeighbors getDistGraphNeighbors() throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
       return new DistGraphNeighbors(c.topology(DistributedGraph.class, "a distributed graph"));
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns the rank that this process would have in such a graph, or {@link MPI#UNDEFINED}. */
   public int map(int[] index, int[] edges) throws MPIException {
-    Communicator c = enter();
+    Communicator c = current();
     try {
-      return c.rank() < Graph.size(index, edges, c.size()) ? c.rank() : MPI.UNDEFINED;
+      return c.rank() < Graph.size(present(index, "index"), present(edges, "edges"), c.size())
+          ? c.rank()
+          : MPI.UNDEFINED;
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 

@@ -40,9 +40,12 @@ public final class Info implements Freeable, Cloneable {
     return info == null || info.equals(NULL) ? new LinkedHashMap<>() : info.snapshot();
   }
 
-  /** Sets a hint for the library itself, as when it fills {@link #ENV}; a long value is cut. */
-  synchronized void put(String key, String value) {
-    entries().put(key, value.substring(0, Math.min(value.length(), MAX_VALUE - 1)));
+  /** Adds entries, cutting values that are too long. */
+  synchronized void putAll(Map<String, String> more) {
+    for (Map.Entry<String, String> entry : more.entrySet()) {
+      String value = entry.getValue();
+      entries().put(entry.getKey(), value.substring(0, Math.min(value.length(), MAX_VALUE - 1)));
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package mpi;
 
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Communicators;
 import org.jspecify.annotations.Nullable;
@@ -41,37 +42,23 @@ public final class Intercomm extends Comm {
 
   /** Returns the number of ranks in the remote group. */
   public int getRemoteSize() throws MPIException {
-    Communicator c = enter();
-    try {
-      return c.peers().length;
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return current().peers().length;
   }
 
   /** Returns the remote group. */
   public Group getRemoteGroup() throws MPIException {
-    Communicator c = enter();
-    try {
-      return new Group(c.peers());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return new Group(current().peers());
   }
 
   /** Joins both groups; if only one passes {@code high}, its ranks come last. Collective. */
   public Intracomm merge(boolean high) throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       return new Intracomm(Communicators.merge(c, high), inheritedPolicy());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 

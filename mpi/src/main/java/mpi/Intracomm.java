@@ -1,8 +1,11 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import java.util.Arrays;
 import java.util.Map;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Communicators;
 import org.jbtl.mpi.internal.topology.DistributedGraph;
@@ -52,20 +55,20 @@ public class Intracomm extends DynamicProcessCalls {
 
   /** Joins the ranks of each colour, ordered by key and then by rank; UNDEFINED joins none. */
   public final Intracomm split(int colour, int key) throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       return new Intracomm(Communicators.split(c, colour, key), inheritedPolicy());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
   /** Joins the ranks of each host for {@link Comm#TYPE_SHARED}; UNDEFINED joins none. */
   public final Intracomm splitType(int splitType, int key, @Nullable Info info)
       throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
         throw ErrorClass.ARG.error("the split type is TYPE_SHARED or UNDEFINED, not " + splitType);
@@ -77,20 +80,20 @@ public class Intracomm extends DynamicProcessCalls {
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
   /** Joins the processes of a group. Ranks may name different groups if these do not overlap. */
   public final Intracomm create(Group group) throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       return new Intracomm(
           Communicators.create(c, Group.processesOf(group), null), inheritedPolicy());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
@@ -110,16 +113,17 @@ public class Intracomm extends DynamicProcessCalls {
   /** Arranges the first ranks in a grid, with the last coordinate running fastest. */
   public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder)
       throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
-      int size = Grid.size(dims, periods, c.size(), ErrorClass.ARG);
+      int size =
+          Grid.size(present(dims, "dims"), present(periods, "periods"), c.size(), ErrorClass.ARG);
       Grid grid = c.rank() < size ? new Grid(dims, periods, c.rank()) : null;
       return new CartComm(
           Communicators.create(c, Arrays.copyOf(c.group(), size), grid), inheritedPolicy());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
@@ -131,16 +135,16 @@ public class Intracomm extends DynamicProcessCalls {
    */
   public final GraphComm createGraph(int[] index, int[] edges, boolean reorder)
       throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
-      int size = Graph.size(index, edges, c.size());
+      int size = Graph.size(present(index, "index"), present(edges, "edges"), c.size());
       Graph graph = c.rank() < size ? new Graph(index, edges, c.rank()) : null;
       return new GraphComm(
           Communicators.create(c, Arrays.copyOf(c.group(), size), graph), inheritedPolicy());
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
@@ -153,15 +157,22 @@ public class Intracomm extends DynamicProcessCalls {
       @Nullable Info info,
       boolean reorder)
       throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       Map<String, String> hints = Info.hintsOf(info);
       return distributed(
-          c, DistributedGraph.collect(c.team(), sources, degrees, destinations, weights), hints);
+          c,
+          DistributedGraph.collect(
+              c.team(),
+              present(sources, "sources"),
+              present(degrees, "degrees"),
+              present(destinations, "destinations"),
+              weights),
+          hints);
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 
@@ -181,16 +192,21 @@ public class Intracomm extends DynamicProcessCalls {
       @Nullable Info info,
       boolean reorder)
       throws MPIException {
-    Communicator c = enter();
+    Communicator c = enterCall(Collective.CONSTRUCT);
     try {
       return distributed(
           c,
-          DistributedGraph.adjacent(sources, sourceWeights, destinations, destWeights, c.size()),
+          DistributedGraph.adjacent(
+              present(sources, "sources"),
+              sourceWeights,
+              present(destinations, "destinations"),
+              destWeights,
+              c.size()),
           Info.hintsOf(info));
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {
-      leave();
+      leaveCall(c);
     }
   }
 

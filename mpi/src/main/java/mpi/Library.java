@@ -97,7 +97,11 @@ final class Library {
     if (running == null) {
       throw notRunning();
     }
-    running.enter();
+    try {
+      running.enter();
+    } catch (MpiError anotherThreadIsInside) {
+      throw raise(anotherThreadIsInside);
+    }
     return running;
   }
 
@@ -108,9 +112,9 @@ final class Library {
 
   /** Ends the job unless the handler is {@code ERRORS_RETURN}; else returns what to throw. */
   static MPIException raise(RuntimeException failure, Errhandler handler) {
-    MpiError error = MpiError.from(failure);
-    MPIException exception = new MPIException(error);
     Engine running = engine;
+    MpiError error = running == null ? MpiError.from(failure) : running.classify(failure);
+    MPIException exception = new MPIException(error);
     if (running != null && !handler.equals(Errhandler.RETURN)) {
       StringBuilder reason = new StringBuilder(error.describe());
       for (StackTraceElement frame : exception.getStackTrace()) {
@@ -134,5 +138,14 @@ final class Library {
 
   private static MPIException notRunning() {
     return new MPIException(finalized ? "MPI is already finalized" : "MPI is not initialized");
+  }
+
+  /** Returns an argument, or raises ERR_ARG if it is null. */
+  static <T> T require(@Nullable T argument, String name) throws MPIException {
+    try {
+      return MpiError.present(argument, name);
+    } catch (MpiError e) {
+      throw raise(e);
+    }
   }
 }

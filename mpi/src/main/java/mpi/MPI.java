@@ -14,7 +14,10 @@ import org.jbtl.btl.Btl;
 import org.jbtl.btl.internal.Identity;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.LaunchInfo;
+import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpool.SharedPool;
+import org.jbtl.mpool.internal.Slices;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -534,6 +537,9 @@ public final class MPI {
   /** For accumulating: leaves the target's value. */
   public static final Op NO_OP = Op.NO_OP;
 
+  /** Finalize meets apart from COMM_WORLD, whose calls may be out of step after an error. */
+  private static final Intracomm FINALIZING = new Intracomm(Library.WORLD_POLICY);
+
   private static final long CLOCK_ORIGIN = System.nanoTime();
 
   /** Creates an instance, which is of no use: all members are static. */
@@ -559,13 +565,8 @@ public final class MPI {
       throw new MPIException(ErrorClass.ARG.error("there is no thread level " + required));
     }
     Engine engine = Library.start(required);
-    Comm.bindPredefined(engine, COMM_WORLD, COMM_SELF);
-    INFO_ENV.put("maxprocs", Integer.toString(engine.btl().size()));
-    INFO_ENV.put("host", engine.btl().job().self().host());
-    INFO_ENV.put("wdir", System.getProperty("user.dir"));
-    INFO_ENV.put(
-        "thread_level",
-        "MPI_THREAD_" + new String[] {"SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE"}[required]);
+    Comm.bindPredefined(engine, COMM_WORLD, COMM_SELF, FINALIZING);
+    INFO_ENV.putAll(LaunchInfo.describe(engine.btl().job(), args, required));
     Library.announceStart();
     return required;
   }
@@ -579,7 +580,7 @@ public final class MPI {
       engine.leave();
     }
     try {
-      COMM_WORLD.barrier();
+      FINALIZING.barrier();
     } finally {
       Library.stop();
     }
@@ -646,7 +647,7 @@ public final class MPI {
   public static void attachBuffer(byte[] buffer) throws MPIException {
     Engine engine = Library.enter();
     try {
-      engine.sendBuffer().attach(Objects.requireNonNull(buffer, "the buffer is null"));
+      engine.sendBuffer().attach(MpiError.present(buffer, "buffer"));
     } catch (RuntimeException e) {
       throw Library.raise(e);
     } finally {
@@ -706,37 +707,37 @@ public final class MPI {
 
   /** Returns the bytes from {@code offset} on, in native byte order. */
   public static ByteBuffer slice(ByteBuffer buf, int offset) {
-    return from(buf, offset).slice().order(ByteOrder.nativeOrder());
+    return Slices.note(from(buf, offset).slice().order(ByteOrder.nativeOrder()), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static CharBuffer slice(CharBuffer buf, int offset) {
-    return from(buf, offset).slice();
+    return Slices.note(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static ShortBuffer slice(ShortBuffer buf, int offset) {
-    return from(buf, offset).slice();
+    return Slices.note(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static IntBuffer slice(IntBuffer buf, int offset) {
-    return from(buf, offset).slice();
+    return Slices.note(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static LongBuffer slice(LongBuffer buf, int offset) {
-    return from(buf, offset).slice();
+    return Slices.note(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static FloatBuffer slice(FloatBuffer buf, int offset) {
-    return from(buf, offset).slice();
+    return Slices.note(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-    return from(buf, offset).slice();
+    return Slices.note(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns a view of the array from {@code offset} on, in native byte order. */

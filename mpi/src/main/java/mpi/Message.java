@@ -74,6 +74,9 @@ public final class Message {
   }
 
   private @Nullable Status probe(int source, int tag, Comm comm, boolean wait) throws MPIException {
+    if (comm == null) {
+      throw Library.raise(CommBase.nullCommunicator());
+    }
     Channel probed = comm.enterChannel();
     try {
       Arrival found =

@@ -152,7 +152,7 @@ public final class Op implements Freeable {
         ErrorClass kind =
             e.getErrorClass() == 0 ? ErrorClass.OTHER : ErrorClass.of(e.getErrorClass());
         throw new MpiError(kind, "the user function failed: " + e.getMessage(), e);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         throw new MpiError(ErrorClass.OTHER, "the user function failed: " + e, e);
       }
     }

@@ -1,5 +1,7 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.MpiError;
@@ -87,14 +89,16 @@ abstract class PointToPointCalls extends CommBase {
       TypeMap incoming = Datatype.committed(recvtype);
       PointToPoint.checkReceive(channel, recvbuf, recvcount, incoming, source, recvtag);
       Operation send =
-          PointToPoint.send(
+          PointToPoint.sendBeforeReceive(
               channel,
-              SendMode.STANDARD,
               sendbuf,
               sendcount,
               Datatype.committed(sendtype),
               dest,
-              sendtag);
+              sendtag,
+              recvbuf,
+              recvcount,
+              incoming);
       if (send.equals(Operation.COMPLETED)) {
         return receive(channel, recvbuf, recvcount, incoming, source, recvtag);
       }
@@ -147,14 +151,12 @@ abstract class PointToPointCalls extends CommBase {
   /** Appends the data to {@code outbuf} at {@code position}, and returns the position after it. */
   public int pack(@Nullable Object inbuf, int incount, Datatype type, byte[] outbuf, int position)
       throws MPIException {
-    enter();
+    current();
     try {
       Convertor data = Datatype.committed(type).bind(new Convertor(), inbuf, 0, incount, false);
-      return Packing.pack(data, outbuf, position);
+      return Packing.pack(data, present(outbuf, "outbuf"), position);
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
@@ -162,26 +164,22 @@ abstract class PointToPointCalls extends CommBase {
   public int unpack(
       byte[] inbuf, int position, @Nullable Object outbuf, int outcount, Datatype type)
       throws MPIException {
-    enter();
+    current();
     try {
       Convertor data = Datatype.committed(type).bind(new Convertor(), outbuf, 0, outcount, true);
-      return Packing.unpack(inbuf, position, data);
+      return Packing.unpack(present(inbuf, "inbuf"), position, data);
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 
   /** Returns the bytes that {@link #pack} takes for this data. */
   public int packSize(int incount, Datatype type) throws MPIException {
-    enter();
+    current();
     try {
       return Packing.size(incount, Datatype.map(type));
     } catch (RuntimeException e) {
       throw raise(e);
-    } finally {
-      leave();
     }
   }
 

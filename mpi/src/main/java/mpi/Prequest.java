@@ -36,7 +36,10 @@ public final class Prequest extends Request {
 
   /** Starts each request in turn. */
   public static void startAll(Prequest[] requests) throws MPIException {
-    for (Prequest request : requests) {
+    for (Prequest request : Library.require(requests, "requests")) {
+      if (request == null) {
+        throw Library.raise(ErrorClass.REQUEST.error("the array holds a null request"));
+      }
       request.start();
     }
   }

@@ -2,6 +2,7 @@ package mpi;
 
 import java.nio.Buffer;
 import java.util.Objects;
+import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.coll.AllReduce;
 import org.jbtl.mpi.internal.coll.Blocks;
 import org.jbtl.mpi.internal.coll.Collective;
@@ -281,9 +282,15 @@ abstract class ReductionCalls extends NeighborCalls {
   private boolean reduceOneNumber(
       @Nullable Object sendbuf, @Nullable Object recvbuf, @Nullable Datatype type, @Nullable Op op)
       throws MPIException {
+    Reduction reduction;
+    try {
+      reduction = Op.reduction(op, type);
+    } catch (MpiError refused) {
+      return false; // the general path reports it, and counts the call
+    }
     Communicator current = enter();
     try {
-      return ScalarAllReduce.run(current.team(), sendbuf, recvbuf, Op.reduction(op, type));
+      return ScalarAllReduce.run(current.team(), sendbuf, recvbuf, reduction);
     } catch (RuntimeException e) {
       throw raise(e);
     } finally {

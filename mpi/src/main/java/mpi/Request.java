@@ -155,7 +155,7 @@ public class Request implements Freeable {
 
   /** Waits for all the requests, and returns a status for each. */
   public static Status[] waitAllStatus(Request[] requests) throws MPIException {
-    Status[] statuses = new Status[requests.length];
+    Status[] statuses = new Status[Library.require(requests, "requests").length];
     Requests.all(requests, true, statuses);
     return statuses;
   }
@@ -167,7 +167,7 @@ public class Request implements Freeable {
 
   /** As {@link #testAll}, with a status for each request, or null. */
   public static Status @Nullable [] testAllStatus(Request[] requests) throws MPIException {
-    Status[] statuses = new Status[requests.length];
+    Status[] statuses = new Status[Library.require(requests, "requests").length];
     return Requests.all(requests, false, statuses) ? statuses : null;
   }
 

@@ -18,6 +18,7 @@ final class Requests {
 
   static @Nullable Status any(Request[] requests, boolean wait) throws MPIException {
     ErrorPolicy policy = Library.WORLD_POLICY;
+    Library.require(requests, "requests");
     Engine engine = Library.enter();
     try {
       int index = findOver(engine, requests, wait);
@@ -36,6 +37,7 @@ final class Requests {
   }
 
   static Status @Nullable [] some(Request[] requests, boolean wait) throws MPIException {
+    Library.require(requests, "requests");
     Engine engine = Library.enter();
     try {
       if (findOver(engine, requests, wait) == MPI.UNDEFINED) {
@@ -61,6 +63,7 @@ final class Requests {
 
   static boolean all(Request[] requests, boolean wait, Status @Nullable [] statuses)
       throws MPIException {
+    Library.require(requests, "requests");
     Engine engine = Library.enter();
     try {
       engine.sendDeferred();

@@ -103,7 +103,7 @@ public final class Status {
 
   /** As {@link #setElements}, for any length. */
   public void setElementsX(Datatype datatype, Count count) throws MPIException {
-    if (count.getCount() < 0) {
+    if (Library.require(count, "count").getCount() < 0) {
       throw Library.raise(ErrorClass.COUNT.error("the count is negative: " + count.getCount()));
     }
     bytes = mapOf(datatype).bytesOfElements(count.getCount());

@@ -1,5 +1,7 @@
 package mpi;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -10,7 +12,11 @@ import java.nio.ShortBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.comm.Communicator;
+import org.jbtl.mpi.internal.datatype.Element;
+import org.jbtl.mpi.internal.rma.Exposed;
 import org.jbtl.mpi.internal.rma.Window;
 import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
@@ -36,7 +42,7 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   private final Attributes attributes = new Attributes(Attributes.Kind.WIN);
   private final Map<String, String> hints = new LinkedHashMap<>();
-  private @Nullable Span memory;
+  private @Nullable Exposed exposed;
   private long unitBytes = 1;
   private String name = "";
 
@@ -83,7 +89,7 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   /** As {@link #attach(Buffer, int)}, for any kind of buffer. */
   public void attach(Object base, int size) throws MPIException {
-    run(open -> open.attach(firstElements(base, size)));
+    run(open -> open.attach(firstElements(present(base, "base"), size)));
   }
 
   /** Closes memory that {@link #attach} opened. */
@@ -93,12 +99,12 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   /** As {@link #detach(Buffer)}, for any kind of buffer. */
   public void detach(Object base) throws MPIException {
-    run(open -> open.detach(Span.of(base)));
+    run(open -> open.detach(viewOf(base)));
   }
 
   /** Returns the displacement by which peers reach attached memory; the first attached has 0. */
   public int getDisplacement(Object base) throws MPIException {
-    return ask(open -> Math.toIntExact(open.displacementOf(Span.of(base))));
+    return ask(open -> Math.toIntExact(open.displacementOf(viewOf(base))));
   }
 
   /** Completes all ranks' accesses, and opens the next epoch. Every rank calls it. */
@@ -193,9 +199,14 @@ public final class Win extends WindowAccessCalls implements Freeable {
   public void free() throws MPIException {
     run(
         open -> {
-          open.free();
-          window = null;
-          memory = null;
+          try {
+            open.free();
+          } finally {
+            if (open.isFreed()) {
+              window = null;
+              exposed = null;
+            }
+          }
         });
   }
 
@@ -223,7 +234,8 @@ public final class Win extends WindowAccessCalls implements Freeable {
   public void setName(String name) throws MPIException {
     run(
         open -> {
-          this.name = name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
+          this.name =
+              present(name, "name").substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
           open.communicator().setName("window " + this.name);
         });
   }
@@ -269,10 +281,16 @@ public final class Win extends WindowAccessCalls implements Freeable {
         _ ->
             switch (keyval) {
               case MPI.WIN_SIZE ->
-                  (Object) (memory == null ? 0 : Math.clamp(memory.size(), 0, Integer.MAX_VALUE));
+                  (Object)
+                      (exposed == null
+                          ? 0
+                          : Math.clamp(exposed.declaredBytes(), 0, Integer.MAX_VALUE));
               case MPI.WIN_DISP_UNIT -> (Object) (int) unitBytes;
               case MPI.WIN_BASE ->
-                  (Object) (memory != null && memory.isNative() ? memory.address() : 0L);
+                  (Object)
+                      (exposed != null && exposed.memory().isNative()
+                          ? exposed.memory().address()
+                          : 0L);
               default -> attributes.get(keyval);
             });
   }
@@ -288,18 +306,22 @@ public final class Win extends WindowAccessCalls implements Freeable {
   }
 
   private void open(Comm comm, @Nullable Info info, Runnable chooseMemory) throws MPIException {
-    Communicator parent = comm.enter();
+    if (comm == null) {
+      throw Library.raise(CommBase.nullCommunicator());
+    }
+    Communicator parent = comm.enterCall(Collective.WINDOW_CREATE);
     try {
       if (comm instanceof Intercomm) {
         throw ErrorClass.COMM.error("a window needs an intracommunicator");
       }
       chooseMemory.run();
       hints.putAll(Info.hintsOf(info));
-      window = new Window(parent, memory, unitBytes);
+      boolean noLocks = Boolean.parseBoolean(hints.getOrDefault("no_locks", "").strip());
+      window = new Window(parent, exposed, unitBytes, !noLocks);
     } catch (RuntimeException e) {
       throw comm.raise(e);
     } finally {
-      comm.leave();
+      comm.leaveCall(parent);
     }
   }
 
@@ -310,25 +332,33 @@ public final class Win extends WindowAccessCalls implements Freeable {
     long bytes = (long) size * elementBytes(base);
     unitBytes = (long) dispUnit * elementBytes(base);
     boolean allocate = mayAllocate && bytes > (base == null ? 0 : Span.of(base).size());
-    memory = allocate ? Span.of(SharedPool.allocate(bytes)) : firstElements(base, size);
+    exposed =
+        allocate
+            ? new Exposed(Span.of(SharedPool.allocate(bytes)), bytes, Element.BYTE)
+            : firstElements(base, size);
   }
 
-  private static Span firstElements(@Nullable Object base, int size) {
+  /** Takes as many of the first {@code size} elements as exist. */
+  private static Exposed firstElements(@Nullable Object base, int size) {
     if (size < 0) {
       throw ErrorClass.SIZE.error("the size is negative: " + size);
     }
     long bytes = (long) size * elementBytes(base);
-    Span all = Span.of(base == null ? new byte[0] : base);
-    if (bytes > all.size() || all.isReadOnly()) {
-      throw ErrorClass.BUFFER.error(
-          "a window of "
-              + size
-              + " elements needs a writable buffer of at least that many; this one "
-              + (all.isReadOnly()
-                  ? "is read-only"
-                  : "has a capacity of " + all.size() / elementBytes(base)));
+    Span all = viewOf(base == null ? new byte[0] : base);
+    if (all.isReadOnly()) {
+      throw ErrorClass.BUFFER.error("a window needs a writable buffer; this one is read-only");
     }
-    return all.wrap(all, 0, bytes);
+    return new Exposed(all.wrap(all, 0, Math.min(bytes, all.size())), bytes, Element.heldBy(base));
+  }
+
+  private static Span viewOf(Object base) {
+    try {
+      Span all = Span.of(present(base, "base"));
+      all.retain().release();
+      return all;
+    } catch (IllegalArgumentException | IllegalStateException e) {
+      throw new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e);
+    }
   }
 
   private static int elementBytes(@Nullable Object base) {

@@ -166,7 +166,7 @@ abstract class WindowAccessCalls extends WindowBase {
         open ->
             open.accesses()
                 .accumulate(
-                    bind(origin, orgCount, orgType, false),
+                    bindOperand(origin, orgCount, orgType, false),
                     null,
                     range(targetRank, targetDisp, targetCount, targetType),
                     reduction(op, orgType, targetType)));
@@ -249,8 +249,8 @@ abstract class WindowAccessCalls extends WindowBase {
         open ->
             open.accesses()
                 .accumulate(
-                    fetchOnly ? null : bind(origin, orgCount, orgType, false),
-                    bind(resultAddr, resultCount, resultType, true),
+                    fetchOnly ? null : bindOperand(origin, orgCount, orgType, false),
+                    bindOperand(resultAddr, resultCount, resultType, true),
                     range(targetRank, targetDisp, targetCount, targetType),
                     reduction(op, fetchOnly ? null : orgType, targetType)));
   }
@@ -370,9 +370,9 @@ abstract class WindowAccessCalls extends WindowBase {
         open ->
             open.accesses()
                 .compareAndSwap(
-                    bind(origin, 1, targetType, false),
-                    bind(compareAddr, 1, targetType, false),
-                    bind(resultAddr, 1, targetType, true),
+                    bindOperand(origin, 1, targetType, false),
+                    bindOperand(compareAddr, 1, targetType, false),
+                    bindOperand(resultAddr, 1, targetType, true),
                     range(targetRank, targetDisp, 1, targetType)));
   }
 
@@ -380,8 +380,9 @@ abstract class WindowAccessCalls extends WindowBase {
     int code = Op.accumulateCode(op, targetType);
     Element element = Datatype.committed(targetType).element();
     Element given = orgType == null ? element : Datatype.committed(orgType).element();
-    if (element != null && given != null && given.size() != element.size()) {
-      throw ErrorClass.ARG.error("cannot accumulate " + given + " into " + element);
+    if (element != null && given != null && given != element && !(isRaw(given) && isRaw(element))) {
+      throw (given.size() == element.size() ? ErrorClass.TYPE : ErrorClass.ARG)
+          .error("cannot accumulate " + given + " into " + element);
     }
     return Reduction.ofCode(code);
   }
@@ -389,6 +390,18 @@ abstract class WindowAccessCalls extends WindowBase {
   private static Convertor bind(
       @Nullable Object buffer, int count, Datatype type, boolean writable) {
     return Datatype.committed(type).bind(new Convertor(), buffer, 0, count, writable);
+  }
+
+  private static Convertor bindOperand(
+      @Nullable Object buffer, int count, Datatype type, boolean writable) {
+    if (count > 0) {
+      Datatype.committed(type).checkComputableIn(Element.heldBy(buffer));
+    }
+    return bind(buffer, count, type, writable);
+  }
+
+  private static boolean isRaw(Element element) {
+    return element == Element.BYTE || element == Element.PACKED;
   }
 
   private static Range range(int rank, int displacement, int count, Datatype type) {

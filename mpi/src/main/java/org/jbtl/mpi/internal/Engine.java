@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jbtl.btl.Btl;
+import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Idler;
@@ -29,9 +30,13 @@ public final class Engine implements AutoCloseable {
 
   public static final long WORLD_CONTEXT = 0;
   public static final long SELF_CONTEXT = 1 << CONTEXT_SHIFT;
+  public static final long FINALIZE_CONTEXT = 2 << CONTEXT_SHIFT;
 
   private static final int CONTEXT_MAKER_SHIFT = 44;
   private static final int TAKEN_PER_PROGRESS = 256;
+
+  /** After this, a receive is posted, where stalls are looked for. */
+  private static final long LONGEST_PEEK_NANOS = 50_000_000;
 
   private final Btl btl;
   private final Messenger messenger;
@@ -39,9 +44,10 @@ public final class Engine implements AutoCloseable {
   private final @Nullable HangReporter hangReporter;
   private final SendBuffer sendBuffer = new SendBuffer(this);
   private final Idler idler;
+  private final CallerCheck callers = new CallerCheck();
   private final ArrayDeque<Operation> tracked = new ArrayDeque<>();
   private final List<Operation> awaited = new ArrayList<>();
-  private long contextsMade = 1;
+  private long contextsMade = 2;
   private int takenDirectly;
   private boolean progressing;
 
@@ -53,7 +59,7 @@ public final class Engine implements AutoCloseable {
     this.lock = threaded ? new EngineLock() : null;
     this.hangReporter = patience.isZero() ? null : new HangReporter(btl.job().self(), patience);
     this.idler = new Idler(btl.job().isOversubscribed() || parameters.get(MpiParameters.YIELD));
-    this.messenger = new Messenger(btl, parameters.get(MpiParameters.FLOW_WINDOW));
+    this.messenger = new Messenger(btl, parameters);
   }
 
   public Btl btl() {
@@ -81,16 +87,32 @@ public final class Engine implements AutoCloseable {
     return btl.endpoint(process).peer();
   }
 
+  /** Begins a call; if this throws, {@link #leave} must not follow. */
   public void enter() {
     if (lock != null) {
       lock.acquire();
+    } else {
+      callers.enter();
     }
   }
 
   public void leave() {
     if (lock != null) {
       lock.release();
+    } else {
+      callers.leave();
     }
+  }
+
+  /** As {@link MpiError#from}, naming the likely cause if threads may have broken the library. */
+  public MpiError classify(RuntimeException failure) {
+    boolean foreseen = failure instanceof MpiError || failure instanceof BtlException;
+    return foreseen || !callers.isShared()
+        ? MpiError.from(failure)
+        : new MpiError(
+            ErrorClass.OTHER,
+            failure + "; several threads have called MPI: " + CallerCheck.REMEDY,
+            failure);
   }
 
   /** Returns a context that no process has made or will make. */
@@ -113,7 +135,7 @@ public final class Engine implements AutoCloseable {
     }
     progressing = true;
     try {
-      int work = btl.progress() + messenger.progress();
+      int work = messenger.progress(btl.progress());
       if (!tracked.isEmpty()) {
         work += advanceTracked();
       }
@@ -188,7 +210,9 @@ public final class Engine implements AutoCloseable {
         return tag;
       }
       // Progress would hand the awaited message to the queue, so a short wait does without.
-      if (polls > 0 && !idler.isSpinning() && progress() > 0) {
+      if (polls > 0
+          && !idler.isSpinning()
+          && (progress() > 0 || idler.hasWaited(LONGEST_PEEK_NANOS))) {
         return Endpoint.NOTHING;
       }
       idler.pause();
@@ -226,7 +250,13 @@ public final class Engine implements AutoCloseable {
     if (parameters().get(MpiParameters.PRINT_COUNTERS)) {
       printCounters();
     }
-    btl.close();
+    try {
+      btl.close();
+    } finally {
+      // Unfinished operations would keep the program's arenas open.
+      messenger.abandonAll();
+      advanceTracked();
+    }
   }
 
   private void awaitObserved(Operation operation) {

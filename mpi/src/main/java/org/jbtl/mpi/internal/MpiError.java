@@ -25,8 +25,18 @@ public final class MpiError extends RuntimeException {
           };
       return new MpiError(kind, String.valueOf(failure.getMessage()), failure);
     }
-    ErrorClass kind = failure instanceof NullPointerException ? ErrorClass.ARG : ErrorClass.OTHER;
-    return new MpiError(kind, failure.toString(), failure);
+    return failure instanceof NullPointerException
+        ? new MpiError(
+            ErrorClass.INTERN, "a fault in jbtl, not in the program: " + failure, failure)
+        : new MpiError(ErrorClass.OTHER, failure.toString(), failure);
+  }
+
+  /** Returns {@code argument}, or throws ERR_ARG with its name if it is null. */
+  public static <T> T present(@Nullable T argument, String name) {
+    if (argument == null) {
+      throw ErrorClass.ARG.error("the argument " + name + " is null");
+    }
+    return argument;
   }
 
   public ErrorClass errorClass() {

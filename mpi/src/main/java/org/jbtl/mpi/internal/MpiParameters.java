@@ -13,8 +13,24 @@ public final class MpiParameters implements ParameterGroup {
           8 << 20,
           256 << 10,
           1L << 40,
-          "Most memory that one sender's unreceived messages may take at one receiver; past it,"
-              + " each send waits for its receive.");
+          "Memory that one sender's unreceived messages may take at one receiver before the sender"
+              + " is slowed to the receiver's pace.");
+
+  public static final Parameter<Long> FLOW_LIMIT =
+      Parameter.size(
+          "mpi_flow_limit",
+          0,
+          0,
+          1L << 50,
+          "Most memory that unreceived messages may take beyond their windows, while the receiver"
+              + " waits for others; 0 is a quarter of the heap.");
+
+  public static final Parameter<Duration> FLOW_TIMEOUT =
+      Parameter.seconds(
+          "mpi_flow_timeout",
+          Duration.ofSeconds(30),
+          "How long a receiver may wait at mpi_flow_limit before the sends that it holds up fail with"
+              + " ERR_NO_MEM; 0 is for ever.");
   public static final Parameter<Duration> HANG_REPORT =
       Parameter.seconds(
           "mpi_hang_report",
@@ -40,6 +56,6 @@ public final class MpiParameters implements ParameterGroup {
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(FLOW_WINDOW, HANG_REPORT, YIELD, PRINT_COUNTERS);
+    return List.of(FLOW_WINDOW, FLOW_LIMIT, FLOW_TIMEOUT, HANG_REPORT, YIELD, PRINT_COUNTERS);
   }
 }

@@ -16,10 +16,15 @@ public final class AllGather {
       }
       return;
     }
+    boolean bundled = s.bundles(all.total() / s.size());
+    // A bundle's length does not show how it is divided.
+    for (int i = 0; bundled && i < s.size(); i++) {
+      s.agreeOn(all.bytes(i));
+    }
     if (s.sent.isPresent()) {
       s.copy(s.sent, 0, all, rank);
     }
-    if (s.bundles(all.total() / s.size())) {
+    if (bundled) {
       doubling(s, all);
     } else {
       share(s, all, s.size());

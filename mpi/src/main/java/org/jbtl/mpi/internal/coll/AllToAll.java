@@ -16,6 +16,7 @@ public final class AllToAll {
         s.receive(s.received, peer, peer);
       }
     } else if (s.sent.isEven() && s.bundles(s.sent.bytes(0))) {
+      s.agreeOn(s.sent.bytes(0));
       bundled(s, s.sent.bytes(0));
     } else {
       direct(s);

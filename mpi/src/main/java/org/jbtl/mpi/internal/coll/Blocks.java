@@ -2,6 +2,7 @@ package org.jbtl.mpi.internal.coll;
 
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.datatype.Element;
 import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ public final class Blocks implements Store {
   private @Nullable Object buffer;
   private boolean present;
   private boolean even;
+  private boolean reachesBack;
   private int number;
   private long total;
 
@@ -48,6 +50,7 @@ public final class Blocks implements Store {
     }
     this.count = count;
     describe(buffer, number, true);
+    TypeMap.retain(whole);
   }
 
   /** Describes blocks with their own counts, at displacements that count extents of the type. */
@@ -148,14 +151,15 @@ public final class Blocks implements Store {
   }
 
   /** Returns whether some of these blocks may share memory with some of {@code other}. */
-  @SuppressWarnings("ReferenceEquality") // arrays are the same memory only if identical
   boolean overlaps(Blocks other) {
-    Span mine = whole.memory();
-    Span theirs = other.whole.memory();
-    return mine.array() == theirs.array()
-        && mine.isNative() == theirs.isNative()
-        && mine.address() < theirs.address() + theirs.size()
-        && theirs.address() < mine.address() + mine.size();
+    return total > 0 && other.total > 0 && whole.memory().overlaps(other.whole.memory());
+  }
+
+  /** Refuses an operand of a reduction whose datatype is not that of its elements. */
+  void checkComputable() {
+    if (total > 0) {
+      type.checkComputableIn(Element.heldBy(buffer));
+    }
   }
 
   boolean isPresent() {
@@ -201,12 +205,14 @@ public final class Blocks implements Store {
       counts = new long[number];
       offsets = new long[number];
     }
+    reachesBack = false;
     total = 0;
     describe(buffer, number, false);
   }
 
   private void define(int index, long offset, long count, TypeMap type) {
     total += type.bind(whole, buffer, offset, count, writable).size();
+    reachesBack |= offset < 0 || type.reachesBack();
     offsets[index] = offset;
     counts[index] = count;
     types[index] = type;
@@ -221,7 +227,13 @@ public final class Blocks implements Store {
 
   private void endUneven() {
     if (total > 0 && buffer != null) {
-      whole.prepare(buffer);
+      Span all = whole.memory();
+      if (reachesBack) {
+        all.wrapSliced(buffer);
+      } else {
+        all.wrap(buffer);
+      }
+      TypeMap.retain(whole.prepare(all));
     }
   }
 

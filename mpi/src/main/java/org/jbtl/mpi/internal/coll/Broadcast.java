@@ -7,6 +7,8 @@ public final class Broadcast {
   /** Plans a broadcast of {@code sent} at the root into {@code received} elsewhere. */
   public static void plan(Schedule s, int root) {
     Blocks data = s.sent.isPresent() ? s.sent : s.received;
+    s.agreeOnRoot(root);
+    s.agreeOn(data.total());
     if (!s.team().isInter()) {
       within(s, data, root);
     } else if (root == Team.ROOT) {

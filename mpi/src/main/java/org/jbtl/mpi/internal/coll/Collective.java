@@ -14,7 +14,19 @@ public enum Collective {
   SCAN("scan"),
   NEIGHBOR("neighbor exchange"),
   REDUCE_LOCAL("reduceLocal"),
-  CONSTRUCT("creation of a communicator");
+  CONSTRUCT("creation of a communicator"),
+  DISCONNECT("disconnect"),
+  WINDOW_CREATE("creation of a window"),
+  WINDOW_FENCE("fence"),
+  WINDOW_FREE("free of a window"),
+  FILE_OPEN("opening of a file"),
+  FILE_CLOSE("close of a file"),
+  FILE_RESIZE("change of a file's size"),
+  FILE_VIEW("setView of a file"),
+  FILE_SEEK("seekShared of a file"),
+  FILE_ATOMICITY("setAtomicity of a file"),
+  FILE_SYNC("sync of a file"),
+  FILE_ACCESS("collective access to a file");
 
   private final String label;
 
@@ -22,9 +34,9 @@ public enum Collective {
     this.label = label;
   }
 
-  /** Returns the tag of the blocking form's messages. */
+  /** Returns what a call's signature starts from. */
   @SuppressWarnings("EnumOrdinal") // all ranks run the same release
-  int tag() {
+  int code() {
     return ordinal();
   }
 

@@ -44,13 +44,8 @@ public final class Collectives {
 
   /** Returns the combination of all ranks' values; on an intercommunicator, the remote ranks'. */
   public static long allReduce(Team team, long value, Operator operator) {
-    return allReduce(team, Collective.ALL_REDUCE, value, operator);
-  }
-
-  /** Reduces as a part of another call, whose name then stands in reports. */
-  static long allReduce(Team team, Collective caller, long value, Operator operator) {
     long[] result = new long[1];
-    Schedule s = team.schedule(caller, true);
+    Schedule s = team.schedule(Collective.ALL_REDUCE, true);
     s.sent.one(new long[] {value}, 1, LONGS);
     s.received.one(result, 1, LONGS);
     AllReduce.plan(s, Reduction.of(operator, Element.LONG));
@@ -88,11 +83,11 @@ public final class Collectives {
   }
 
   /**
-   * Returns a schedule, still to be run or launched, that copies rank 0's {@code value} to all
-   * ranks. On an intercommunicator that is rank 0 of the group that {@code leads}.
+   * Returns a schedule, still to be launched, that copies rank 0's {@code value} to all ranks. On
+   * an intercommunicator that is rank 0 of the group that {@code leads}.
    */
-  public static Schedule announce(Team team, long[] value, boolean leads, boolean blocking) {
-    Schedule s = team.schedule(Collective.CONSTRUCT, blocking);
+  public static Schedule announce(Team team, long[] value, boolean leads) {
+    Schedule s = team.schedule(Collective.CONSTRUCT, false);
     s.received.one(value, value.length, LONGS);
     if (!leads) {
       Broadcast.fromRemote(s, s.received, 0);

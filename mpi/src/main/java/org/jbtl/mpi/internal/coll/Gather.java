@@ -11,6 +11,7 @@ public final class Gather {
    */
   public static void plan(Schedule s, int root, boolean even) {
     s.separate();
+    s.agreeOnRoot(root);
     Blocks all = s.received;
     if (s.team().isInter()) {
       direct(s, root, -1);
@@ -18,6 +19,7 @@ public final class Gather {
     }
     long bytes = all.isPresent() ? all.bytes(root) : s.sent.total();
     if (even && s.bundles(bytes)) {
+      s.agreeOn(bytes);
       tree(s, root, bytes);
     } else {
       direct(s, root, root);

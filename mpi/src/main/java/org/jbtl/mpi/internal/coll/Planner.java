@@ -1,10 +1,12 @@
 package org.jbtl.mpi.internal.coll;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpi.internal.Engine;
 
-/** What the collectives of a family of communicators share: thresholds, and idle schedules. */
+/** What all of a rank's collectives share: thresholds, schedules and their monitor. */
 public final class Planner {
   /** The most scratch memory that idle schedules hold between them. */
   private static final long KEPT_LIMIT = 64 << 20;
@@ -14,6 +16,10 @@ public final class Planner {
   final long longThreshold;
   final int directRanks;
   final CollectiveParameters.Star star;
+  final CallMonitor monitor;
+
+  /** The schedules that may be in use; the favourite always counts. */
+  private final List<Schedule> busy = new ArrayList<>();
 
   private final ArrayDeque<Schedule> idle = new ArrayDeque<>();
   private long kept;
@@ -31,6 +37,9 @@ public final class Planner {
     directRanks = parameters.get(CollectiveParameters.DIRECT_RANKS);
     star = parameters.get(CollectiveParameters.STAR);
     favourite = new Schedule(this);
+    busy.add(favourite);
+    monitor = new CallMonitor(engine.messenger(), busy);
+    engine.messenger().listen(monitor);
   }
 
   Schedule take() {
@@ -40,9 +49,11 @@ public final class Planner {
     }
     Schedule schedule = idle.pollLast();
     if (schedule == null) {
-      return new Schedule(this);
+      schedule = new Schedule(this);
     }
     kept -= schedule.scratch.reset();
+    schedule.placeAmongBusy = busy.size();
+    busy.add(schedule);
     return schedule;
   }
 
@@ -51,6 +62,11 @@ public final class Planner {
     if (schedule.equals(favourite)) {
       favouriteBusy = false;
       return;
+    }
+    Schedule last = busy.removeLast();
+    if (!last.equals(schedule)) {
+      last.placeAmongBusy = schedule.placeAmongBusy;
+      busy.set(last.placeAmongBusy, last);
     }
     if (kept + bytes > KEPT_LIMIT) {
       schedule.scratch.discard();

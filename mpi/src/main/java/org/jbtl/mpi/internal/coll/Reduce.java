@@ -9,6 +9,7 @@ public final class Reduce {
   /** Plans a reduction of each rank's {@code sent} into the root's {@code received}. */
   public static void plan(Schedule s, Reduction reduction, int root) {
     s.combineWith(reduction);
+    s.agreeOnRoot(root);
     if (s.team().isInter()) {
       if (root == Team.ROOT) {
         s.receive(s.received, 0, 0);

@@ -21,6 +21,9 @@ public final class ReduceScatter {
       between(s, counts, count, itemBytes);
       return;
     }
+    for (int i = 0; i < s.size(); i++) {
+      s.agreeOn((counts == null ? count : counts[i]) * itemBytes);
+    }
     Packed input = s.packed(s.sent);
     Blocks pieces = s.sentPieces.cut(input, counts, count, itemBytes, s.size());
     if (s.size() == 1 || s.bundles(bytes / s.size())) {

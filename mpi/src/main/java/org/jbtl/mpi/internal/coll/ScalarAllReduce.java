@@ -2,6 +2,7 @@ package org.jbtl.mpi.internal.coll;
 
 import org.jbtl.mpi.internal.coll.Doubling.Arrival;
 import org.jbtl.mpi.internal.coll.Doubling.Round;
+import org.jbtl.mpi.internal.datatype.Element;
 import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpi.internal.op.Reduction;
 import org.jbtl.mpi.internal.p2p.Channel;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * the first move that the {@link Shortcut} declines. Other ranks cannot tell the difference.
  */
 public final class ScalarAllReduce {
-  private static final int TAG = Collective.ALL_REDUCE.tag();
 
   private ScalarAllReduce() {}
 
@@ -32,16 +32,21 @@ public final class ScalarAllReduce {
     }
     Channel channel = team.channel(true);
     int bytes = (int) reduction.unit();
+    // The call is counted when it ends, or by the schedule that takes it over.
+    int number = team.counter().next();
+    int signature =
+        CallSignature.with(CallSignature.with(Collective.ALL_REDUCE.code(), reduction.id()), bytes);
     long partial = HeapArrays.firstWord(sent);
     for (int i = 0; i < rounds.length; i++) {
       Round round = rounds[i];
-      if (round.sends() && !Shortcut.sendWord(channel, partial, bytes, round.peer(), TAG)) {
+      if (round.sends()
+          && !Shortcut.sendWord(channel, partial, bytes, round.peer(), number, signature)) {
         return handOver(team, rounds, partial, received, reduction, 2 * i);
       }
       if (round.arrival() == Arrival.NONE) {
         break;
       }
-      if (!Shortcut.receiveWord(channel, bytes, round.peer(), TAG)) {
+      if (!Shortcut.receiveWord(channel, bytes, round.peer(), number, signature)) {
         return handOver(team, rounds, partial, received, reduction, 2 * i + 1);
       }
       long word = Shortcut.lastWord(channel);
@@ -52,6 +57,7 @@ public final class ScalarAllReduce {
         partial = reduction.applyToWords(left ? word : partial, left ? partial : word);
       }
     }
+    team.counter().advance();
     HeapArrays.setFirstWord(received, partial);
     return true;
   }
@@ -60,15 +66,20 @@ public final class ScalarAllReduce {
       Team team, Round[] rounds, long partial, Object received, Reduction reduction, int move) {
     int bytes = (int) reduction.unit();
     Schedule s = team.schedule(Collective.ALL_REDUCE, true);
-    s.combineWith(reduction);
-    s.received.one(received, bytes, TypeMap.BYTES);
-    Packed input = s.scratch.take(bytes);
-    if (bytes == Long.BYTES) {
-      input.span.putLong(0, partial);
-    } else {
-      input.span.putInt(0, (int) partial);
+    try {
+      s.received.one(received, 1, TypeMap.of(Element.heldBy(received)));
+      s.combineWith(reduction);
+      Packed input = s.scratch.take(bytes);
+      if (bytes == Long.BYTES) {
+        input.span.putLong(0, partial);
+      } else {
+        input.span.putInt(0, (int) partial);
+      }
+      Doubling.plan(s, rounds, input, s.staging(s.received), bytes, move);
+    } catch (RuntimeException e) {
+      s.abandon(e);
+      throw e;
     }
-    Doubling.plan(s, rounds, input, s.staging(s.received), bytes, move);
     s.run();
     return true;
   }

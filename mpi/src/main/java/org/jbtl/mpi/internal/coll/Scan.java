@@ -20,6 +20,7 @@ public final class Scan {
   /** Plans the reduction over the ranks before this one. Rank 0 has no {@code received}. */
   public static void exclusive(Schedule s, Reduction reduction) {
     s.combineWith(reduction);
+    s.agreeOn(1); // unlike an inclusive scan
     int rank = s.rank();
     Packed input = s.input();
     long bytes = rank == 0 ? s.sent.total() : s.received.total();

@@ -11,12 +11,14 @@ public final class Scatter {
    */
   public static void plan(Schedule s, int root, boolean even) {
     s.separate();
+    s.agreeOnRoot(root);
     if (s.team().isInter()) {
       direct(s, s.sent, root, -1);
       return;
     }
     long bytes = s.sent.isPresent() ? s.sent.bytes(root) : s.received.total();
     if (even && s.bundles(bytes)) {
+      s.agreeOn(bytes);
       tree(s, root, bytes);
     } else {
       direct(s, s.sent, root, root);

@@ -3,6 +3,7 @@ package org.jbtl.mpi.internal.coll;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
+import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpi.internal.op.Reduction;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #run} waits for the remaining steps, or {@link #launch} leaves them to the engine.
  *
  * <p>Steps without data are left out, on both ranks. A rank that meets an error carries on with
- * empty messages, so that the ranks that depend on it fail too and do not wait for ever.
+ * empty messages, so that the ranks that depend on it fail too and do not wait for ever. Where the
+ * ranks' plans do not fit together, the {@link CallMonitor} ends the wait.
  */
 public final class Schedule extends Operation {
   /** The group that ranks refer to; on an intracommunicator both are the same. */
@@ -27,6 +29,8 @@ public final class Schedule extends Operation {
     LOCAL,
     REMOTE
   }
+
+  static final int NO_NUMBER = -1;
 
   private static final int IDLE = 0;
   private static final int PLANNING = 1;
@@ -44,6 +48,7 @@ public final class Schedule extends Operation {
   final Alternation alternation = new Alternation();
   final Convertor source = new Convertor();
   final Convertor target = new Convertor();
+  int placeAmongBusy;
 
   private final Planner planner;
   private @Nullable Team team;
@@ -59,14 +64,17 @@ public final class Schedule extends Operation {
   private int settled;
 
   private int state;
-  private int tag;
+  private int number;
+  private int signature;
+  private int settledAtTick;
+  private int stalledTicks;
   private int size;
   private boolean blocking;
   private boolean local;
   private boolean fenced;
   private boolean advancing;
   private boolean released;
-  private boolean retired;
+  private boolean phase;
 
   Schedule(Planner planner) {
     this.planner = planner;
@@ -92,7 +100,7 @@ public final class Schedule extends Operation {
 
   /** Leaves the remaining steps to the engine's progress. */
   public void launch() {
-    team().countLaunch();
+
     state = RUNNING;
     advance();
     if (!isDone()) {
@@ -105,14 +113,26 @@ public final class Schedule extends Operation {
     onSuccess = action;
   }
 
-  /** Gives the schedule up: when it is done, or at once if its arguments were refused. */
+  /** Gives the schedule up when it is done. */
   @Override
   public void release() {
     released = true;
-    if (state == PLANNING && planned == 0) {
-      conclude();
-    } else if (state == RUNNING && isDone()) {
+    if (state == RUNNING && isDone()) {
       recycle();
+    }
+  }
+
+  /** Gives up a schedule that could not be planned, once the steps that have started are over. */
+  public void abandon(RuntimeException cause) {
+    if (state == PLANNING) {
+      MpiError error = MpiError.from(cause);
+      planned = started;
+      spoil(error);
+      cancelSteps(error);
+      state = RUNNING;
+      advance();
+      planner.engine.awaitQuietly(this);
+      release();
     }
   }
 
@@ -140,7 +160,7 @@ public final class Schedule extends Operation {
     }
   }
 
-  Schedule begin(Team on, Collective what, boolean waitedFor, int messageTag) {
+  Schedule begin(Team on, Collective what, boolean waitedFor, int callNumber, boolean isPhase) {
     if (!on.equals(team)) {
       team = on;
     }
@@ -148,7 +168,10 @@ public final class Schedule extends Operation {
       kind = what;
     }
     blocking = waitedFor;
-    tag = messageTag;
+    number = callNumber;
+    signature = what.code();
+    phase = isPhase;
+    stalledTicks = 0;
     planned = 0;
     started = 0;
     settled = 0;
@@ -194,10 +217,32 @@ public final class Schedule extends Operation {
   }
 
   boolean prefersStar() {
-    return size > 2 && team().prefersStar(kind, blocking);
+    return size > 2 && team().prefersStar();
+  }
+
+  /**
+   * Adds to what the ranks must agree on, before any step. The phases of a call agree by its kind.
+   */
+  void agreeOn(long value) {
+    if (!phase) {
+      signature = CallSignature.with(signature, value);
+    }
+  }
+
+  void agreeOnRoot(int root) {
+    agreeOn(root < 0 ? rank() : root);
+  }
+
+  /** Returns the length of this rank's data in a call where that is the same on all. */
+  long operandBytes() {
+    return sent.isPresent() ? sent.total() : received.total();
   }
 
   void combineWith(Reduction operation) {
+    sent.checkComputable();
+    received.checkComputable();
+    agreeOn(operation.id());
+    agreeOn(operandBytes());
     if (!operation.equals(reduction)) {
       reduction = operation;
     }
@@ -285,10 +330,10 @@ public final class Schedule extends Operation {
   /** Sends a barrier's token to one rank, receives one from another, and adds a fence. */
   void passToken(Packed tokens, int to, int from) {
     Channel channel = team().channel(local);
-    if (!mayWaitHere() || !Shortcut.sendWord(channel, 0, Barrier.TOKEN, to, tag)) {
+    if (!mayWaitHere() || !Shortcut.sendWord(channel, 0, Barrier.TOKEN, to, number, signature)) {
       send(tokens, Barrier.OUT, Barrier.TOKEN, to);
     }
-    if (!mayWaitHere() || !Shortcut.receiveWord(channel, Barrier.TOKEN, from, tag)) {
+    if (!mayWaitHere() || !Shortcut.receiveWord(channel, Barrier.TOKEN, from, number, signature)) {
       receive(tokens, Barrier.IN, Barrier.TOKEN, from);
     }
     fence();
@@ -340,8 +385,12 @@ public final class Schedule extends Operation {
     return kind;
   }
 
-  int messageTag() {
-    return tag;
+  int number() {
+    return number;
+  }
+
+  int signature() {
+    return signature;
   }
 
   /** Returns room that is free again once the step that uses it is over. */
@@ -360,9 +409,72 @@ public final class Schedule extends Operation {
     }
   }
 
-  /** Keeps the schedule from being used again, because a message may still read its scratch. */
-  void retire() {
-    retired = true;
+  /** Returns the error for a rank that will not do its part. */
+  MpiError absenceOf(int peer, boolean inOtherCall) {
+    MpiError loss = team().loss();
+    if (loss != null) {
+      return loss;
+    }
+    return inOtherCall
+        ? ErrorClass.NOT_SAME.error(
+            "the ranks disagree on this "
+                + kind
+                + ": rank "
+                + peer
+                + " made another call, or gave another root, count, datatype or operation")
+        : ErrorClass.OTHER.error(
+            "rank "
+                + peer
+                + " did not do its part of this "
+                + kind
+                + ": it met an error, or gave another root or count");
+  }
+
+  // What the monitor asks.
+
+  boolean isUnderWay() {
+    return state != IDLE && !isDone() && number != NO_NUMBER;
+  }
+
+  boolean hasSignature() {
+    return planned > 0 || state == RUNNING;
+  }
+
+  /** Returns for how many ticks the same step has been waited for. */
+  int countStalledTick() {
+    stalledTicks = settled == settledAtTick && state == RUNNING ? stalledTicks + 1 : 0;
+    settledAtTick = settled;
+    return stalledTicks;
+  }
+
+  @Nullable Step firstUnsettled() {
+    return settled < started ? steps[settled] : null;
+  }
+
+  /** Returns whether the call may still send to a process, or receive from it. */
+  boolean mayYetServe(int process, boolean sending) {
+    boolean may = phase || state == PLANNING;
+    for (int i = settled; i < planned && !may; i++) {
+      may = steps[i].exchangesWith(process, sending) && (i >= started || steps[i].isWaiting());
+    }
+    return may;
+  }
+
+  /**
+   * Cancels messages that are not yet matched, the last first so that none takes another's place.
+   */
+  void cancelSteps(MpiError cause) {
+    for (int i = started - 1; i >= settled; i--) {
+      steps[i].cancel(cause);
+    }
+  }
+
+  void cancelSteps(int process, boolean sending, MpiError cause) {
+    for (int i = started - 1; i >= settled; i--) {
+      if (steps[i].exchangesWith(process, sending)) {
+        steps[i].cancel(cause);
+      }
+    }
   }
 
   private void receiveOperand(
@@ -380,7 +492,7 @@ public final class Schedule extends Operation {
   }
 
   private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {
-    if (bytes > 0) {
+    if (bytes > 0 || room > 0) {
       next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room);
       add();
     }
@@ -446,10 +558,13 @@ public final class Schedule extends Operation {
     target.clear();
     landing = null;
     if (problem != null) {
+      if (phase) {
+        team().notePhaseFailed(problem);
+      }
       fail(problem);
       problem = null;
     } else {
-      if (onSuccess != null && state == RUNNING) {
+      if (onSuccess != null) {
         onSuccess.run();
       }
       finish();
@@ -462,8 +577,6 @@ public final class Schedule extends Operation {
 
   private void recycle() {
     state = IDLE;
-    if (!retired) {
-      planner.giveBack(this);
-    }
+    planner.giveBack(this);
   }
 }

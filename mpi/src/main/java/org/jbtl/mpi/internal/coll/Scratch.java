@@ -63,7 +63,8 @@ final class Scratch {
         if (oversized == null) {
           oversized = Arena.ofShared();
         }
-        area.wrap(oversized.allocate(bytes, ALIGNMENT));
+        // By address: the schedule outlives every use, so nothing need hold the arena open.
+        area.wrapAddress(oversized.allocate(bytes, ALIGNMENT).address(), bytes);
       } else {
         long before = area.size();
         long rounded = Long.highestOneBit(Math.max(bytes, ALIGNMENT) * 2 - 1);

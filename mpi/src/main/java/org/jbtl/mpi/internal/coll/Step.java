@@ -50,6 +50,7 @@ final class Step implements Sink {
   private Store other;
   private long otherAt;
   private @Nullable Operation pending;
+  private @Nullable MpiError causeOfCancel;
 
   /** Whether all earlier steps must be over before this one starts. */
   boolean waits;
@@ -72,6 +73,10 @@ final class Step implements Sink {
     peer = rank;
     local = inLocalGroup;
     return this;
+  }
+
+  int peer() {
+    return peer;
   }
 
   Step from(Store store, long at) {
@@ -115,18 +120,39 @@ final class Step implements Sink {
       return true;
     }
     if (!operation.isDone()) {
-      return kind == SEND && giveUpIfPeerLost(operation);
+      return false;
     }
-    MpiError error = operation.error();
+    MpiError error = operation.isCancelled() ? causeOfCancel : operation.error();
     long length = operation.bytes();
+    int signature = operation instanceof Receive receive ? receive.signature() : 0;
     pending = null;
     operation.release();
     if (error != null) {
       schedule.spoil(error);
     } else if (kind != SEND) {
-      arrived(length);
+      arrived(length, signature);
     }
     return true;
+  }
+
+  boolean isSend() {
+    return kind == SEND;
+  }
+
+  boolean isWaiting() {
+    return pending != null && !pending.isDone();
+  }
+
+  boolean exchangesWith(int process, boolean sending) {
+    return kind <= RECEIVE_AS_RIGHT && isSend() == sending && channel().processOf(peer) == process;
+  }
+
+  /** Fails the step with {@code cause} if its message can still be withdrawn. */
+  void cancel(MpiError cause) {
+    if (pending != null && !pending.isDone()) {
+      causeOfCancel = cause;
+      pending.cancel();
+    }
   }
 
   @Nullable Operation pending() {
@@ -147,10 +173,10 @@ final class Step implements Sink {
   private void send() {
     Channel channel = channel();
     Convertor data = data();
-    if (!channel.trySend(data, peer, schedule.messageTag())) {
+    if (!channel.trySendSigned(data, peer, schedule.number(), schedule.signature())) {
       Send send = channel.newSend();
       send.data().prepareLike(data.seek(0));
-      channel.start(send, peer, schedule.messageTag(), false);
+      channel.startSigned(send, peer, schedule.number(), schedule.signature());
       pending = send;
     }
   }
@@ -182,7 +208,7 @@ final class Step implements Sink {
     } catch (RuntimeException e) {
       schedule.spoil(MpiError.from(e)); // the message is taken all the same, into no room
     }
-    channel.start(receive, peer, schedule.messageTag());
+    channel.start(receive, peer, schedule.number());
     pending = receive;
   }
 
@@ -195,25 +221,19 @@ final class Step implements Sink {
         && Long.bitCount(unit) == 1;
   }
 
-  private void arrived(long length) {
-    if (length != bytes && (length == 0 || !schedule.received.equals(to))) {
-      schedule.spoil(unexpected(length));
+  private void arrived(long length, int signature) {
+    if (length == 0) {
+      schedule.spoil(schedule.absenceOf(peer, false));
+    } else if (length != bytes) {
+      schedule.spoil(
+          ErrorClass.COUNT.error(
+              "the ranks disagree on the counts of this %s: rank %d sent %d bytes, not %d"
+                  .formatted(schedule.kind(), peer, length, bytes)));
+    } else if (signature != schedule.signature()) {
+      schedule.spoil(schedule.absenceOf(peer, true));
     } else if (kind != RECEIVE && !combinesOnArrival() && !schedule.isSpoilt()) {
       consume(0, schedule.landing(bytes).span, 0, bytes);
     }
-  }
-
-  private MpiError unexpected(long length) {
-    if (length > 0) {
-      return ErrorClass.COUNT.error(
-          "the ranks disagree on the counts of this %s: rank %d sent %d bytes, not %d"
-              .formatted(schedule.kind(), peer, length, bytes));
-    }
-    MpiError loss = schedule.team().loss();
-    return loss != null
-        ? loss
-        : ErrorClass.OTHER.error(
-            "rank " + peer + " met an error and could not do its part of this " + schedule.kind());
   }
 
   private void work() {
@@ -221,10 +241,11 @@ final class Step implements Sink {
       schedule.reduction().apply(span(from), fromAt, span(other), otherAt, span(to), toAt, bytes);
     } else if (from instanceof Packed source && to instanceof Packed target) {
       Span.copy(source.span, fromAt, target.span, toAt, bytes);
-    } else if (bytes > room) {
-      throw ErrorClass.TRUNCATE.error(
-          "a block of %d bytes does not fit the %d that this %s has for it"
-              .formatted(bytes, room, schedule.kind()));
+    } else if (bytes != room) {
+      throw (bytes > room ? ErrorClass.TRUNCATE : ErrorClass.COUNT)
+          .error(
+              "a block of %d bytes does not match the %d that this %s has for it"
+                  .formatted(bytes, room, schedule.kind()));
     } else {
       copy(from.bind(schedule.source, fromAt, bytes), to.bind(schedule.target, toAt, room));
     }
@@ -245,20 +266,7 @@ final class Step implements Sink {
     }
   }
 
-  /** After a loss the other ranks stop receiving, so a long send may never be taken. */
-  private boolean giveUpIfPeerLost(Operation send) {
-    MpiError loss = schedule.team().loss();
-    if (loss == null) {
-      return false;
-    }
-    pending = null;
-    send.release();
-    schedule.spoil(loss);
-    schedule.retire();
-    return true;
-  }
-
-  private Channel channel() {
+  Channel channel() {
     return schedule.team().channel(local);
   }
 

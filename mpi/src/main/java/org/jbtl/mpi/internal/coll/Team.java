@@ -3,21 +3,18 @@ package org.jbtl.mpi.internal.coll;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
-import org.jbtl.mpi.internal.op.Operator;
 import org.jbtl.mpi.internal.p2p.Channel;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The ranks of a communicator as its collectives see them.
  *
- * <p>Blocking calls follow each other in the same order everywhere, so each kind has a fixed tag.
- * Nonblocking calls overlap, so they are numbered.
+ * <p>Every rank makes the same calls in the same order, so each counts them, and a call's number is
+ * the tag of its messages. A call whose arguments are refused counts too.
  */
 public final class Team {
   public static final int PROC_NULL = Operation.PROC_NULL;
   public static final int ROOT = -4;
-
-  private static final int FIRST_NUMBER = 64;
 
   /** Beyond this, rank 0 has more to do in a star than the others can save. */
   private static final int LARGEST_STAR = 64;
@@ -28,9 +25,13 @@ public final class Team {
   private final Channel remote;
   private final int rank;
   private final int[] group;
-  private int number = FIRST_NUMBER;
-  private boolean star;
-  private boolean starAgreed;
+  private final CallCounter counter;
+  private final boolean star;
+
+  /** The call that {@link #beginCall} has opened, whose phases are schedules. */
+  private @Nullable Collective composite;
+
+  private @Nullable MpiError failedPhase;
 
   /** Creates a team. On an intracommunicator, {@code local} and {@code remote} are one channel. */
   public Team(Planner planner, int rank, int[] group, Channel local, Channel remote) {
@@ -40,13 +41,51 @@ public final class Team {
     this.local = local;
     this.remote = remote;
     doubling = Doubling.rounds(rank, group.length);
-    star = planner.star == CollectiveParameters.Star.ALWAYS;
-    starAgreed = planner.star != CollectiveParameters.Star.AUTO || group.length > LARGEST_STAR;
+    counter = planner.monitor.open(local.context());
+    star =
+        planner.star == CollectiveParameters.Star.AUTO
+            ? isCrowded()
+            : planner.star == CollectiveParameters.Star.ALWAYS;
   }
 
   /** Returns an empty schedule for the next call, which its user must run, launch or release. */
   public Schedule schedule(Collective kind, boolean blocking) {
-    return planner.take().begin(this, kind, blocking, blocking ? kind.tag() : number);
+    if (composite != null) {
+      return phase(composite);
+    }
+    Schedule schedule = planner.take().begin(this, kind, blocking, counter.next(), false);
+    counter.advance();
+    return schedule;
+  }
+
+  /** Returns a schedule that sends nothing, and so is no call of the team's. */
+  public Schedule localSchedule(Collective kind) {
+    return planner.take().begin(this, kind, true, Schedule.NO_NUMBER, false);
+  }
+
+  /**
+   * Makes all schedules until {@link #endCall} blocking phases of one call, however many there are.
+   */
+  public void beginCall(Collective kind) {
+    if (composite != null) {
+      throw ErrorClass.OTHER.error(
+          "another thread is in a "
+              + composite
+              + ": collective calls on one communicator, window or file must not overlap");
+    }
+    composite = kind;
+  }
+
+  public void endCall() {
+    composite = null;
+    failedPhase = null;
+    counter.advance();
+  }
+
+  /** Notes that no more calls will be made. */
+  public void free() {
+    counter.close();
+    planner.monitor.close(local.context());
   }
 
   public int rank() {
@@ -99,8 +138,14 @@ public final class Team {
     return loss == null ? remote.loss() : loss;
   }
 
-  void countLaunch() {
-    number = number == Integer.MAX_VALUE ? FIRST_NUMBER : number + 1;
+  /** Returns the counter, for a call that needs no schedule. */
+  CallCounter counter() {
+    return counter;
+  }
+
+  /** A later phase could take the messages that this one has left. */
+  void notePhaseFailed(MpiError cause) {
+    failedPhase = cause;
   }
 
   /** Returns this rank's rounds in an allreduce of one number, or null if it takes a schedule. */
@@ -108,29 +153,33 @@ public final class Team {
     if (isInter() || planner.longThreshold <= Long.BYTES) {
       return null;
     }
-    if (size() <= 2 || (starAgreed && !star)) {
+    if (size() <= 2 || !star) {
       return doubling;
     }
-    return star && rank != 0 && planner.shortLimit >= Long.BYTES ? Doubling.SPOKE : null;
+    return rank != 0 && planner.shortLimit >= Long.BYTES ? Doubling.SPOKE : null;
   }
 
-  /** Ranks can judge the load differently, so the first call that may wait takes a vote. */
-  boolean prefersStar(Collective caller, boolean mayWait) {
-    if (!starAgreed && mayWait) {
-      starAgreed = true;
-      boolean crowded = planner.engine.btl().job().isOversubscribed();
-      star =
-          isOnOneHost() && Collectives.allReduce(this, caller, crowded ? 1 : 0, Operator.MAX) == 1;
-    }
+  /** Returns whether short data should go through rank 0; the same on all ranks. */
+  boolean prefersStar() {
     return star;
   }
 
-  private boolean isOnOneHost() {
+  private Schedule phase(Collective of) {
+    if (failedPhase != null) {
+      throw failedPhase;
+    }
+    return planner.take().begin(this, of, true, counter.next(), true);
+  }
+
+  private boolean isCrowded() {
+    if (group.length <= 2 || group.length > LARGEST_STAR) {
+      return false;
+    }
     for (int process : group) {
       if (!planner.engine.peer(process).local()) {
         return false;
       }
     }
-    return true;
+    return planner.engine.btl().job().isOversubscribed(group[0]);
   }
 }

@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's view of a communicator: its groups, and the channels that its context opens. Contexts
- * are never reused, so there is nothing to give back. {@link Communicators} derives new ones.
+ * are never reused. {@link Communicators} derives new ones.
  */
 public final class Communicator {
   // The channels, by the low bits of their contexts.
   private static final int POINT_TO_POINT = 0;
-  private static final int COLLECTIVE = 1;
-  private static final int LOCAL_COLLECTIVE = 2;
-  static final int GROUP_CREATION = 3;
-  static final int INTERCOMM_CREATION = 4;
+  private static final int COLLECTIVE = Channel.COLLECTIVE_BIT;
+  private static final int LOCAL_COLLECTIVE = Channel.COLLECTIVE_BIT + 1;
+  static final int GROUP_CREATION = 1;
+  static final int INTERCOMM_CREATION = 2;
 
   private final Engine engine;
   private final Planner planner;
@@ -37,9 +37,8 @@ public final class Communicator {
   private @Nullable Team team;
 
   /** Creates a communicator with no parent. Nobody may change the groups. */
-  public Communicator(
-      Engine engine, long context, int rank, int[] group, int @Nullable [] remoteGroup) {
-    this(engine, new Planner(engine), rank, group, remoteGroup, null);
+  public Communicator(Engine engine, Planner planner, long context, int rank, int[] group) {
+    this(engine, planner, rank, group, null, null);
     open(context);
   }
 
@@ -94,6 +93,13 @@ public final class Communicator {
 
   public Team team() {
     return opened(team);
+  }
+
+  /** Notes that no more calls will be made; those under way go on. */
+  public void free() {
+    if (team != null) {
+      team.free();
+    }
   }
 
   public @Nullable Topology topologyOrNull() {

@@ -10,8 +10,9 @@ import org.jbtl.mpi.internal.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Derives communicators from others; each method is collective. One leader makes the context and
- * announces it. Communicators with no process in common can share it, as the parts of a split do.
+ * Derives communicators from others; each method is collective, and a blocking one is a part of a
+ * call that its caller has opened on the parent's team. Communicators with no process in common can
+ * share it, as the parts of a split do.
  */
 public final class Communicators {
   /** A communicator that is usable once {@code completion} is done. */
@@ -31,7 +32,7 @@ public final class Communicators {
   public static Pending startDuplicate(Communicator parent) {
     Communicator twin = parent.twin();
     long[] context = {parent.engine().newContext()};
-    Schedule schedule = Collectives.announce(parent.team(), context, leads(parent), false);
+    Schedule schedule = Collectives.announce(parent.team(), context, leads(parent));
     schedule.onSuccess(() -> twin.open(context[0]));
     schedule.launch();
     return new Pending(twin, schedule);
@@ -91,11 +92,14 @@ public final class Communicators {
     }
     Communicator child = parent.child(members, null, null);
     Letters letters = new Letters(parent.sideChannel(Communicator.GROUP_CREATION), tag);
-    long[] context = {parent.engine().newContext()};
-    // The context goes down a binary tree.
+    long digest = Arrays.hashCode(members);
+    long[] context = {parent.engine().newContext(), digest};
+    // The context goes down a binary tree. One for another group was sent to a call that failed.
     int rank = child.rank();
     if (rank > 0) {
-      letters.receive(context, Groups.rankOf(parent.group(), members[(rank - 1) / 2]));
+      do {
+        letters.receive(context, Groups.rankOf(parent.group(), members[(rank - 1) / 2]));
+      } while (context[1] != digest);
     }
     for (int below = 2 * rank + 1; below <= 2 * rank + 2 && below < members.length; below++) {
       letters.send(context, Groups.rankOf(parent.group(), members[below]));
@@ -114,10 +118,13 @@ public final class Communicators {
     return parent.child(members, null, null).open(agreeOnContext(parent));
   }
 
+  /** Every rank contributes, so none gets a communicator that another has refused to make. */
   private static long agreeOnContext(Communicator parent) {
-    long[] context = {parent.engine().newContext()};
-    Collectives.announce(parent.team(), context, leads(parent), true).run();
-    return context[0];
+    long mine = parent.engine().newContext();
+    long highest = Collectives.allReduce(parent.team(), mine, Operator.MAX);
+    return parent.isInter()
+        ? Collectives.allReduce(parent.team(), Math.max(mine, highest), Operator.MAX)
+        : highest;
   }
 
   /** Returns whether this rank's group makes the context, as an intracommunicator's does. */

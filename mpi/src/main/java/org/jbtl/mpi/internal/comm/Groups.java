@@ -1,5 +1,7 @@
 package org.jbtl.mpi.internal.comm;
 
+import static org.jbtl.mpi.internal.MpiError.present;
+
 import java.util.Arrays;
 import org.jbtl.mpi.internal.ErrorClass;
 
@@ -31,7 +33,7 @@ public final class Groups {
   /** Returns the ranks in {@code to} of the processes that have {@code ranks} in {@code from}. */
   public static int[] translate(int[] from, int[] ranks, int[] to) {
     Index index = new Index(to);
-    int[] translated = new int[ranks.length];
+    int[] translated = new int[present(ranks, "ranks").length];
     for (int i = 0; i < ranks.length; i++) {
       translated[i] =
           ranks[i] == PROC_NULL ? PROC_NULL : index.rankOf(from[checkRank(from, ranks[i])]);
@@ -73,7 +75,7 @@ public final class Groups {
   /** Returns the processes with the given distinct ranks, in that order. */
   public static int[] include(int[] group, int[] ranks) {
     boolean[] named = new boolean[group.length];
-    int[] chosen = new int[ranks.length];
+    int[] chosen = new int[present(ranks, "ranks").length];
     for (int i = 0; i < ranks.length; i++) {
       int rank = checkRank(group, ranks[i]);
       if (named[rank]) {
@@ -93,8 +95,8 @@ public final class Groups {
   public static int[] expand(int[] group, int[][] ranges) {
     int[] ranks = new int[group.length];
     int count = 0;
-    for (int[] range : ranges) {
-      if (range.length < 3) {
+    for (int[] range : present(ranges, "ranges")) {
+      if (range == null || range.length < 3) {
         throw ErrorClass.ARG.error(
             "a range is a first rank, a last rank and a stride, not " + Arrays.toString(range));
       }

@@ -1,5 +1,13 @@
 package org.jbtl.mpi.internal.datatype;
 
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import org.jspecify.annotations.Nullable;
+
 /** The predefined datatypes. Their order is part of the wire format of accumulates. */
 public enum Element {
   BYTE("MPI_UINT8_T", 1),
@@ -25,6 +33,34 @@ public enum Element {
   Element(String nameInC, int size) {
     this.nameInC = nameInC;
     this.size = size;
+  }
+
+  /** Returns the type of an array's or a buffer's elements: {@link #BYTE} for raw memory. */
+  public static Element heldBy(@Nullable Object memory) {
+    if (memory instanceof double[] || memory instanceof DoubleBuffer) {
+      return DOUBLE;
+    }
+    if (memory instanceof int[] || memory instanceof IntBuffer) {
+      return INT;
+    }
+    if (memory instanceof long[] || memory instanceof LongBuffer) {
+      return LONG;
+    }
+    if (memory instanceof float[] || memory instanceof FloatBuffer) {
+      return FLOAT;
+    }
+    if (memory instanceof short[] || memory instanceof ShortBuffer) {
+      return SHORT;
+    }
+    if (memory instanceof char[] || memory instanceof CharBuffer) {
+      return CHAR;
+    }
+    return memory instanceof boolean[] ? BOOLEAN : BYTE;
+  }
+
+  /** Returns the element with this {@link #code}. */
+  public static Element ofCode(int code) {
+    return values()[code];
   }
 
   /** Returns the name of the C datatype with the same representation. */

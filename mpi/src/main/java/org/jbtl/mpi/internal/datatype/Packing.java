@@ -1,5 +1,6 @@
 package org.jbtl.mpi.internal.datatype;
 
+import java.util.Arrays;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpool.Span;
@@ -10,13 +11,23 @@ public final class Packing {
 
   public static int pack(Convertor data, byte[] packed, int position) {
     int end = end(data, packed, position);
-    data.pack(Span.of(packed), position, data.size());
+    Span target = part(packed, position, data);
+    if (target.overlaps(data.memory())) {
+      Span copy = Span.of(new byte[end - position]);
+      data.pack(copy, 0, data.size());
+      Span.copy(copy, 0, target, 0, data.size());
+    } else {
+      data.pack(target, 0, data.size());
+    }
     return end;
   }
 
   public static int unpack(byte[] packed, int position, Convertor data) {
     int end = end(data, packed, position);
-    data.unpack(Span.of(packed), position, data.size());
+    Span source = part(packed, position, data);
+    boolean overlaps = source.overlaps(data.memory());
+    data.unpack(
+        overlaps ? Span.of(Arrays.copyOfRange(packed, position, end)) : source, 0, data.size());
     return end;
   }
 
@@ -26,6 +37,11 @@ public final class Packing {
           count + " items of " + type.size() + " bytes have no packed size");
     }
     return (int) (count * type.size());
+  }
+
+  private static Span part(byte[] packed, int position, Convertor data) {
+    Span all = Span.of(packed);
+    return all.wrap(all, position, data.size());
   }
 
   private static int end(Convertor data, byte[] packed, int position) {

@@ -30,6 +30,8 @@ public final class TypeMap {
   /** Whether any count of this type is one run from offset 0. */
   private final boolean dense;
 
+  private final boolean reachesBack;
+
   TypeMap(Layout layout, Bounds bounds, Signature signature, @Nullable Element element) {
     this.layout = layout;
     this.bounds = bounds;
@@ -38,6 +40,7 @@ public final class TypeMap {
     size = layout.size();
     extent = bounds.extent();
     dense = layout.isContiguous() && layout.lowerBound() == 0 && extent == size;
+    reachesBack = layout.lowerBound() < 0 || extent < 0;
   }
 
   /** Returns the map of a predefined type. */
@@ -107,19 +110,66 @@ public final class TypeMap {
       return bindNothing(into, count);
     }
     try {
-      if (dense) {
-        into.prepare(buffer, byteOffset, Math.multiplyExact(count, size));
+      if (byteOffset < 0 || reachesBack) {
+        prepare(into, into.memory(), into.memory().wrapSliced(buffer) + byteOffset, count);
       } else {
-        into.prepare(buffer, byteOffset, layout, count, extent);
+        prepare(into, buffer, byteOffset, count);
       }
     } catch (RuntimeException e) {
       throw misfit(into, buffer, byteOffset, count, e);
     }
     Span memory = into.memory();
-    if ((writable && memory.isReadOnly()) || memory.isFreed()) {
-      throw unusable(into);
+    if (writable && memory.isReadOnly()) {
+      into.clear();
+      throw ErrorClass.BUFFER.error("the buffer is read-only, but this call stores into it");
+    }
+    if (memory.isCloseable()) {
+      retain(into).memory().release();
     }
     return into;
+  }
+
+  /** Keeps bound memory from being freed until it is released or cleared, or throws ERR_BUFFER. */
+  public static Convertor retain(Convertor data) {
+    try {
+      data.memory().retain();
+      return data;
+    } catch (IllegalStateException e) {
+      data.clear();
+      throw new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** Returns whether some item may lie before the origin of the first. */
+  public boolean reachesBack() {
+    return reachesBack;
+  }
+
+  /**
+   * Throws ERR_TYPE unless arithmetic on this type suits memory of such elements.
+   *
+   * @param held as from {@link Element#heldBy}
+   */
+  public void checkComputableIn(Element held) {
+    boolean agrees =
+        element != null
+            && (element.base() == held || (element == Element.INT2 && held == Element.INT));
+    if (!agrees && held != Element.BYTE && size > 0) {
+      throw ErrorClass.TYPE.error(
+          "the datatype is made of "
+              + (element == null ? "several types" : "MPI." + element)
+              + ", but the buffer holds MPI."
+              + held
+              + ": make them agree, or use a ByteBuffer for raw bytes");
+    }
+  }
+
+  private void prepare(Convertor into, Object buffer, long byteOffset, long count) {
+    if (dense) {
+      into.prepare(buffer, byteOffset, Math.multiplyExact(count, size));
+    } else {
+      into.prepare(buffer, byteOffset, layout, count, extent);
+    }
   }
 
   Bounds bounds() {
@@ -152,20 +202,14 @@ public final class TypeMap {
     } catch (ArithmeticException overflow) {
       need = "more than 2^63 bytes";
     }
-    long capacity = Span.of(buffer).size();
+    Span all = new Span();
+    long before = all.wrapSliced(buffer);
+    long capacity = all.size() - before;
+    String sliced = before > 0 ? ", and it was sliced at byte " + before : "";
     String items = dense ? capacity / size + " of this datatype, " : "";
     return ErrorClass.BUFFER.error(
-        "count %d needs %s, but the buffer's capacity is %s%d bytes"
-            .formatted(count, need, items, capacity));
-  }
-
-  private static MpiError unusable(Convertor into) {
-    boolean freed = into.memory().isFreed();
-    into.clear();
-    return ErrorClass.BUFFER.error(
-        freed
-            ? "the buffer's memory has been freed"
-            : "the buffer is read-only, but this call stores into it");
+        "count %d needs %s, but the buffer's capacity is %s%d bytes%s"
+            .formatted(count, need, items, capacity, sliced));
   }
 
   private static TypeMap[] predefined() {

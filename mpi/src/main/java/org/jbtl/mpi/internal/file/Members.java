@@ -1,8 +1,10 @@
 package org.jbtl.mpi.internal.file;
 
+import java.util.function.Supplier;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.coll.Collectives;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Communicators;
@@ -25,6 +27,11 @@ public final class Members {
     if (parent == null || parent.isInter()) {
       throw ErrorClass.COMM.error("a file needs an intracommunicator that is not null or freed");
     }
+    return new Members(parent)
+        .collectively(Collective.FILE_OPEN, () -> duplicate(parent, fileName));
+  }
+
+  private static Members duplicate(Communicator parent, String fileName) {
     parent.engine().enter();
     try {
       Communicator own = Communicators.duplicate(parent);
@@ -37,6 +44,29 @@ public final class Members {
 
   Engine engine() {
     return engine;
+  }
+
+  /** Runs all the exchanges of one collective call, which counts once however it ends. */
+  <T> T collectively(Collective kind, Supplier<T> call) {
+    engine.enter();
+    try {
+      own.team().beginCall(kind);
+    } finally {
+      engine.leave();
+    }
+    try {
+      return call.get();
+    } finally {
+      engine.enter();
+      own.team().endCall();
+      engine.leave();
+    }
+  }
+
+  void free() {
+    engine.enter();
+    own.free();
+    engine.leave();
   }
 
   int rank() {

@@ -8,6 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +42,26 @@ public final class OpenFile {
     shared = members.newSharedPointer();
   }
 
-  /** Opens the file on every member or on none. */
-  public static OpenFile open(Members members, String name, AccessMode mode) {
+  /** Opens the file on every member or on none; {@code check} throws if an argument is unusable. */
+  public static OpenFile open(Members members, String name, AccessMode mode, Runnable check) {
+    return members.collectively(
+        Collective.FILE_OPEN, () -> openEverywhere(members, name, mode, check));
+  }
+
+  /** Runs a call that is marked collective here; they are to be made in no other way. */
+  public <T> T collectively(Collective kind, Supplier<T> call) {
+    return members.collectively(kind, call);
+  }
+
+  private static OpenFile openEverywhere(
+      Members members, String name, AccessMode mode, Runnable check) {
     @Nullable OpenFile[] opened = new OpenFile[1];
     try {
-      members.together(mode::checkConsistent);
+      members.together(
+          () -> {
+            check.run();
+            mode.checkConsistent();
+          });
       members.checkSame(mode.bits(), "access mode");
       Runnable opening =
           () -> {
@@ -61,6 +78,7 @@ public final class OpenFile {
         opened[0].shared.close();
         opened[0].storage.close();
       }
+      members.free();
       throw e;
     }
   }
@@ -74,6 +92,7 @@ public final class OpenFile {
       }
     } finally {
       shared.close();
+      members.free();
     }
   }
 
@@ -128,7 +147,13 @@ public final class OpenFile {
     members.barrier();
     View[] next = {view};
     members.together(
-        () -> next[0] = View.of(resolve(displacement), etype.get(), filetype.get(), encoding));
+        () ->
+            next[0] =
+                View.of(
+                    resolve(displacement),
+                    etype.get(),
+                    filetype.get(),
+                    MpiError.present(encoding, "datarep")));
     view = next[0];
     individual.set(0);
     members.onFirst(() -> shared.set(0));
@@ -227,8 +252,10 @@ public final class OpenFile {
     Mover mover = idle == null ? new Mover(storage) : idle;
     try {
       return new Transferred(
-          mover.move(direction, through, position, data, access.type().get().signature()));
+          mover.move(
+              direction, through, position, TypeMap.retain(data), access.type().get().signature()));
     } finally {
+      data.memory().release();
       idleMovers.addFirst(mover);
       if (lock != null) {
         storage.unlock(lock);

@@ -7,7 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
@@ -20,6 +20,7 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.Future;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,9 @@ public final class Storage {
   }
 
   private final Path path;
-  private final FileChannel channel;
+
+  /** Used synchronously: unlike a FileChannel, it is not closed when its caller is interrupted. */
+  private final AsynchronousFileChannel channel;
 
   /** Opens the file. Only the rank that goes {@code first} may create it. */
   Storage(String name, AccessMode mode, boolean first) {
@@ -49,7 +52,9 @@ public final class Storage {
       options.add(mode.has(AccessMode.EXCL) ? CREATE_NEW : CREATE);
     }
     path = file;
-    channel = attempt("open", file, () -> FileChannel.open(file, options));
+    channel =
+        attempt(
+            "open", file, () -> AsynchronousFileChannel.open(file, options, new DirectExecutor()));
   }
 
   /** Removes a file by name. */
@@ -65,7 +70,7 @@ public final class Storage {
     int start = target.position();
     while (target.hasRemaining()) {
       long at = offset + target.position() - start;
-      if (attempt("read", path, () -> channel.read(target, at)) < 0) {
+      if (attempt("read", path, () -> countOf(channel.read(target, at))) < 0) {
         break;
       }
     }
@@ -75,7 +80,7 @@ public final class Storage {
   void write(ByteBuffer source, long offset) {
     for (long next = offset; source.hasRemaining(); ) {
       long at = next;
-      next += attempt("write", path, () -> channel.write(source, at));
+      next += attempt("write", path, () -> countOf(channel.write(source, at)));
     }
   }
 
@@ -159,17 +164,18 @@ public final class Storage {
     return file;
   }
 
+  private static int countOf(Future<Integer> done) throws IOException {
+    if (done.state() == Future.State.FAILED) {
+      throw done.exceptionNow() instanceof IOException e ? e : new IOException(done.exceptionNow());
+    }
+    return done.resultNow();
+  }
+
   private static <T extends @Nullable Object> T attempt(String verb, Path file, Call<T> call) {
-    // A channel closes for good when a thread uses it with an interrupt pending.
-    boolean interrupted = Thread.interrupted();
     try {
       return call.run();
     } catch (IOException e) {
       throw classify("cannot " + verb + " " + file + ": ", e);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 

@@ -20,6 +20,10 @@ public final class Entry<T> {
     this.owner = owner;
   }
 
+  public long context() {
+    return context;
+  }
+
   public boolean isQueued() {
     return previous != null;
   }

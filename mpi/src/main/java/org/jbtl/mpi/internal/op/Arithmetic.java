@@ -70,6 +70,11 @@ final class Arithmetic extends Reduction {
   }
 
   @Override
+  public int id() {
+    return 1 + ((operator.code() * Byte.MAX_VALUE + lane.code()) * Byte.MAX_VALUE + (int) unit());
+  }
+
+  @Override
   public void apply(
       Span left,
       long leftOffset,

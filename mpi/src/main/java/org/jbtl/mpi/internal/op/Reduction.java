@@ -45,6 +45,11 @@ public abstract class Reduction {
     return known != null ? known : create(code);
   }
 
+  /** Returns a number that is the same on all ranks: 0 for any user function. */
+  public int id() {
+    return 0;
+  }
+
   public final boolean isCommutative() {
     return commutative;
   }

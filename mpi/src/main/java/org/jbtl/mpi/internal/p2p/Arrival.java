@@ -10,12 +10,14 @@ public final class Arrival {
   final Entry<Arrival> entry = new Entry<>(this);
   final Span storage;
   Link link;
-  int source;
-  int tag;
+
+  /** The source and tag, as on the wire. */
+  long pair;
+
   long length;
   long stored;
   int flags;
-  int sendId;
+  long sendId;
   @Nullable RemoteKey key;
 
   Arrival(Link link, int capacity) {
@@ -23,16 +25,25 @@ public final class Arrival {
     this.storage = Span.of(new byte[capacity]);
   }
 
+  public long context() {
+    return entry.context();
+  }
+
   public int source() {
-    return source;
+    return Wire.source(pair);
   }
 
   public int tag() {
-    return tag;
+    return Wire.tag(pair);
   }
 
   public long length() {
     return length;
+  }
+
+  /** Returns whether the sender waits to hear of it. */
+  boolean isAwaited() {
+    return (flags & (Wire.EAGER | Wire.SYNCHRONOUS)) != Wire.EAGER;
   }
 
   void store(Span bytes, long offset, long count) {

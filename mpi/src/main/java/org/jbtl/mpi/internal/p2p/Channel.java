@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * index the processes that can be addressed, and have been checked by the caller.
  */
 public final class Channel {
+  /** Set in the contexts of collectives, whose tags number the calls. */
+  public static final int COLLECTIVE_BIT = 8;
+
   final long context;
   final int rank;
   final Link[] links;
@@ -50,6 +53,15 @@ public final class Channel {
     name = newName;
   }
 
+  public long context() {
+    return context;
+  }
+
+  /** Returns the process that a rank stands for. */
+  public int processOf(int peer) {
+    return links[peer].endpoint.peer().rank();
+  }
+
   public Engine engine() {
     return engine;
   }
@@ -72,8 +84,8 @@ public final class Channel {
   }
 
   /** Sends short data at once and returns true, or sends nothing and returns false. */
-  public boolean trySend(Convertor data, int destination, int tag) {
-    return trySend(data, destination, tag, false);
+  public boolean trySendSigned(Convertor data, int destination, int tag, int signature) {
+    return links[destination].trySendWhole(context, Wire.signed(rank, signature), tag, data, false);
   }
 
   boolean trySend(Convertor data, int destination, int tag, boolean deferrable) {
@@ -87,11 +99,7 @@ public final class Channel {
 
   /** Starts a send whose data has been prepared. */
   public void start(Send send, int destination, int tag, boolean synchronous) {
-    Link link = links[destination];
-    if (!link.canAfford(Math.min(send.data().size(), link.eagerLimit))) {
-      engine.progress(); // a rank that only sends has not yet read the credit that came back
-    }
-    send.start(this, link, destination, tag, synchronous);
+    start(send, destination, tag, synchronous, 0);
   }
 
   /** Starts a receive whose data or sink has been prepared. */
@@ -99,7 +107,7 @@ public final class Channel {
     receive.begin(this, source, tag);
     Arrival arrival = messenger.unexpected.find(context, source, tag);
     if (arrival != null) {
-      messenger.unexpected.remove(arrival.entry);
+      messenger.unexpected.remove(arrival);
       messenger.inbox.deliver(arrival, receive);
       return;
     }
@@ -113,8 +121,21 @@ public final class Channel {
 
   /** Starts a receive of a message that {@link #probe} took. */
   public void start(Receive receive, Arrival taken) {
-    receive.begin(this, taken.source, taken.tag);
+    receive.begin(this, taken.source(), taken.tag());
     messenger.inbox.deliver(taken, receive);
+  }
+
+  private void start(Send send, int destination, int tag, boolean synchronous, int signature) {
+    Link link = links[destination];
+    if (!link.flow.hasCredit()) {
+      engine.progress(); // a rank that only sends has not yet read the credit that came back
+    }
+    send.start(this, link, destination, Wire.signed(rank, signature), tag, synchronous);
+  }
+
+  /** Starts a send of a collective call, which {@link Receive#signature} then identifies. */
+  public void startSigned(Send send, int destination, int tag, int signature) {
+    start(send, destination, tag, false, signature);
   }
 
   /**
@@ -134,7 +155,7 @@ public final class Channel {
         throw loss;
       }
     } else if (take) {
-      messenger.unexpected.remove(arrival.entry);
+      messenger.unexpected.remove(arrival);
     }
     return arrival;
   }
@@ -164,6 +185,11 @@ public final class Channel {
     for (int peer = 0; peer < size(); peer++) {
       links[peer].endpoint.expect();
     }
+  }
+
+  /** Returns whether a receive from {@code source} is bound to fail unless its message has come. */
+  boolean hasLost(int source) {
+    return messenger.isAnyLost() && lossOf(source) != null;
   }
 
   @Nullable MpiError lossOf(int source) {

@@ -51,13 +51,11 @@ final class FlatMemory {
 
   /**
    * Copies at most as many bytes as {@link #handleOf} was asked for. Returns false, and copies
-   * nothing, if the memory has since been freed or the bytes end within an element.
+   * nothing, if the bytes end within an element.
    */
   static boolean write(@Nullable Object owner, Object handle, long from, int bytes) {
     if (handle instanceof View view) {
-      if (!view.isAlive()) {
-        return false;
-      }
+
       copy(owner, from, view.address(), bytes);
       return true;
     }

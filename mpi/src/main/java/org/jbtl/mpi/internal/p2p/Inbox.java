@@ -30,19 +30,19 @@ final class Inbox {
     btl.onMessage(Wire.DATA, new DataHandler());
     btl.onMessage(Wire.CLEAR, new ClearHandler());
     btl.onMessage(Wire.SIGNAL, new SignalHandler());
+    btl.onMessage(Wire.NOTICE, new NoticeHandler());
   }
 
   /** Gives a message that came early to its receive. */
   void deliver(Arrival arrival, Receive receive) {
     Link link = arrival.link;
     if ((arrival.flags & ~Wire.CONTIGUOUS) == Wire.EAGER && arrival.stored == arrival.length) {
-      receive.takeWhole(arrival.source, arrival.tag, arrival.storage, 0, arrival.length);
-      link.consumed(arrival.length);
+      receive.takeWhole(arrival.pair, arrival.storage, 0, arrival.length);
+      link.flow.consumed(arrival.length);
     } else if (link.loss() != null) {
       receive.abandon(Objects.requireNonNull(link.loss()));
     } else {
-      receive.match(
-          link, arrival.source, arrival.tag, arrival.length, arrival.flags, arrival.sendId);
+      receive.match(link, arrival.pair, arrival.length, arrival.flags, arrival.sendId);
       if ((arrival.flags & Wire.EAGER) == 0) {
         if (arrival.key != null) {
           receive.origin().set(arrival.key);
@@ -56,22 +56,20 @@ final class Inbox {
     arrivals.recycle(arrival);
   }
 
-  private Arrival keep(Link link, Span header, long length, int flags) {
-    long pair = header.getLong(Wire.SOURCE);
+  private Arrival keep(Link link, Span header, long length, int flags, long sendId) {
     Arrival arrival = arrivals.take(link, (flags & Wire.EAGER) == 0 ? 0 : length);
-    arrival.source = Wire.source(pair);
-    arrival.tag = Wire.tag(pair);
+    arrival.pair = header.getLong(Wire.SOURCE);
     arrival.length = length;
     arrival.flags = flags;
-    messenger.unexpected.add(
-        arrival.entry, header.getLong(Wire.CONTEXT), arrival.source, arrival.tag);
+    arrival.sendId = sendId;
+    messenger.unexpected.add(arrival, header.getLong(Wire.CONTEXT));
     return arrival;
   }
 
   private @Nullable Receive takePosted(Span header, long pair) {
     int source = Wire.source(pair);
     int tag = Wire.tag(pair);
-    Wire.expect(source >= 0 && tag != Operation.ANY_TAG, "a wildcard in an envelope");
+    Wire.expect(tag != Operation.ANY_TAG, "a wildcard in an envelope");
     return messenger.posted.take(header.getLong(Wire.CONTEXT), source, tag);
   }
 
@@ -80,7 +78,7 @@ final class Inbox {
     public void onMessage(Endpoint from, Span message) {
       Link link = messenger.linkOf(from);
       if (messenger.posted.offerToLine(message)) {
-        link.consumed(message.size() - Wire.WHOLE_BYTES);
+        link.flow.consumed(message.size() - Wire.WHOLE_BYTES);
       } else {
         takeAny(link, message);
       }
@@ -92,10 +90,10 @@ final class Inbox {
       long pair = message.getLong(Wire.SOURCE);
       Receive receive = takePosted(message, pair);
       if (receive == null) {
-        keep(link, message, length, Wire.EAGER).store(message, Wire.WHOLE_BYTES, length);
+        keep(link, message, length, Wire.EAGER, 0).store(message, Wire.WHOLE_BYTES, length);
       } else {
-        receive.takeWhole(Wire.source(pair), Wire.tag(pair), message, Wire.WHOLE_BYTES, length);
-        link.consumed(length);
+        receive.takeWhole(pair, message, Wire.WHOLE_BYTES, length);
+        link.flow.consumed(length);
       }
     }
   }
@@ -119,8 +117,7 @@ final class Inbox {
       long pair = message.getLong(Wire.SOURCE);
       Receive receive = takePosted(message, pair);
       if (receive == null) {
-        Arrival arrival = keep(link, message, length, flags);
-        arrival.sendId = message.getInt(Wire.SEND);
+        Arrival arrival = keep(link, message, length, flags, message.getLong(Wire.SEND));
         if (keyed) {
           arrival.key =
               (arrival.key == null ? new RemoteKey() : arrival.key)
@@ -131,8 +128,7 @@ final class Inbox {
         }
         return;
       }
-      receive.match(
-          link, Wire.source(pair), Wire.tag(pair), length, flags, message.getInt(Wire.SEND));
+      receive.match(link, pair, length, flags, message.getLong(Wire.SEND));
       if (keyed) {
         receive.origin().readFrom(message, Wire.ANNOUNCE_BYTES);
       }
@@ -154,7 +150,7 @@ final class Inbox {
       Link link = messenger.linkOf(from);
       int flags = message.getInt(Wire.DATA_FLAGS);
       Arrival arrival = link.streamingInto;
-      if (arrival != null && message.getInt(Wire.DATA_RECEIVE) == Wire.EAGER_STREAM) {
+      if (arrival != null && message.getLong(Wire.DATA_RECEIVE) == Wire.EAGER_STREAM) {
         arrival.store(message, Wire.DATA_BYTES, count);
         arrival.flags |= flags & Wire.DAMAGED;
         link.streamingInto = arrival.stored < arrival.length ? arrival : null;
@@ -207,7 +203,7 @@ final class Inbox {
     }
 
     private @Nullable Receive receiverOf(Link link, Span header) {
-      int id = header.getInt(Wire.DATA_RECEIVE);
+      long id = header.getLong(Wire.DATA_RECEIVE);
       Receive receive = id == Wire.EAGER_STREAM ? link.streamingTo : messenger.receives.get(id);
       return receive != null && receive.isStreamingFrom(link) ? receive : null;
     }
@@ -217,7 +213,7 @@ final class Inbox {
     @Override
     public void onMessage(Endpoint from, Span message) {
       Wire.expect(message.size() >= Wire.CLEAR_BYTES, "a short request for data");
-      waitingSend(messenger.linkOf(from), message.getInt(Wire.CLEAR_SEND)).cleared(message);
+      waitingSend(messenger.linkOf(from), message.getLong(Wire.CLEAR_SEND)).cleared(message);
     }
   }
 
@@ -228,12 +224,17 @@ final class Inbox {
       Link link = messenger.linkOf(from);
       long value = message.getLong(Wire.SIGNAL_VALUE);
       switch (message.getInt(Wire.SIGNAL_KIND)) {
-        case Wire.TAKEN -> waitingSend(link, (int) value).taken();
-        case Wire.CANCELLED -> waitingSend(link, (int) value).withdrawn();
-        case Wire.CREDIT -> link.refund(value, message.getInt(Wire.SIGNAL_FLAGS));
-        case Wire.CANCEL -> withdraw(link, (int) value);
+        case Wire.TAKEN -> waitingSend(link, value).taken();
+        case Wire.CANCELLED -> waitingSend(link, value).withdrawn();
+        case Wire.CREDIT -> link.flow.onRefund(value, message.getInt(Wire.SIGNAL_FLAGS));
+        case Wire.STARVED -> {
+          link.flow.onStarved(value);
+          messenger.noteStarved(link);
+        }
+        case Wire.OVERFLOW -> link.refuseHeldBack(link.flow.onOverflow(value));
+        case Wire.CANCEL -> withdraw(link, value);
         case Wire.PUT_DONE -> {
-          Receive receive = messenger.receives.get((int) value);
+          Receive receive = messenger.receives.get(value);
           if (receive == null || !receive.awaitsPutFrom(link)) {
             throw Wire.malformed("the end of a put that nobody asked for");
           }
@@ -243,21 +244,35 @@ final class Inbox {
       }
     }
 
-    private void withdraw(Link link, int sendId) {
-      for (Arrival arrival : messenger.unexpected.all()) {
-        boolean awaited = (arrival.flags & (Wire.EAGER | Wire.SYNCHRONOUS)) != Wire.EAGER;
-        if (awaited && arrival.sendId == sendId && arrival.link.equals(link)) {
-          messenger.unexpected.remove(arrival.entry);
-          if ((arrival.flags & Wire.EAGER) != 0) {
-            link.consumed(arrival.length);
-          }
-          link.submit(() -> link.signal(Wire.CANCELLED, 0, sendId));
+    private void withdraw(Link link, long sendId) {
+      Arrival arrival = messenger.unexpected.findSend(link, sendId);
+      if (arrival != null) {
+        messenger.unexpected.remove(arrival);
+        if ((arrival.flags & Wire.EAGER) != 0) {
+          link.flow.consumed(arrival.length);
         }
+        link.submit(() -> link.signal(Wire.CANCELLED, 0, sendId));
       }
     }
   }
 
-  private Send waitingSend(Link link, int id) {
+  private final class NoticeHandler implements MessageHandler {
+    @Override
+    public void onMessage(Endpoint from, Span message) {
+      Wire.expect(message.size() == Wire.NOTICE_BYTES, "a notice of the wrong length");
+      long pair = message.getLong(Wire.SOURCE);
+      messenger.onNotice(
+          new Notice(
+              from.peer().rank(),
+              message.getLong(Wire.CONTEXT),
+              Wire.source(pair),
+              Wire.tag(pair),
+              Wire.signature(pair),
+              message.getInt(Wire.NOTICE_KIND)));
+    }
+  }
+
+  private Send waitingSend(Link link, long id) {
     Send send = messenger.sends.get(id);
     if (send == null || !send.awaits(link)) {
       throw Wire.malformed("an answer to a send that is not waiting");

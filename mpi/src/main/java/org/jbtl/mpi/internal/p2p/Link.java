@@ -2,6 +2,7 @@ package org.jbtl.mpi.internal.p2p;
 
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Capability;
 import org.jbtl.btl.Convertor;
@@ -12,27 +13,20 @@ import org.jbtl.mpi.internal.Operation;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The message layer's state for one peer: its queues, and the credit that limits eager messages.
- */
+/** The message layer's state for one peer: its limits and its queues. */
 final class Link {
-  /** What a waiting message is reckoned to cost beyond its data. */
-  private static final int ENVELOPE_COST = 192;
 
-  /**
-   * Credit goes back in batches that double up to a share of the window. Few batches disturb few
-   * messages, and early ones show the JIT this path before it compiles the receive without it.
-   */
-  private static final int FIRST_CREDIT_BATCH = 32 << 10;
-
-  private static final int CREDIT_BATCHES_PER_WINDOW = 4;
   private static final int PIECE_ALIGNMENT = 64;
   private static final int KIB = 1024;
+
+  /** Once this many follow-ups have found no room, the rest will not find any either. */
+  private static final int MOST_REFUSALS = 8;
 
   /** By then a stream keeps both ranks busy, and short pieces only add headers to wait for. */
   private static final int LONG_PIECES_FROM = 256 * KIB;
 
   final Endpoint endpoint;
+  final FlowControl flow;
   final int wholeLimit;
   final int eagerLimit;
   final int pieceLimit;
@@ -43,8 +37,6 @@ final class Link {
   /** Whether pieces are copied through memory that both ranks' processors cache. */
   private final boolean sharesCaches;
 
-  private final long largestCreditBatch;
-  private final int windowKib;
   private final Messenger messenger;
 
   /**
@@ -67,12 +59,15 @@ final class Link {
   /** Counts the receives whose data the peer has been asked to stream. */
   int streamsAwaited;
 
+  /** Counts the peer's messages that wait for a receive. */
+  int unexpected;
+
+  /** Those whose sends could be cancelled, by id; kept only once the peer has cancelled one. */
+  @Nullable Map<Long, Arrival> cancellable;
+
   private boolean hasTurn;
   private long burst = -1;
-  private long credit;
-  private int peerWindowKib;
-  private long creditOwed;
-  private long creditBatch = FIRST_CREDIT_BATCH;
+
   private boolean backlogged;
 
   /**
@@ -82,7 +77,7 @@ final class Link {
 
   @Nullable Arrival streamingInto;
 
-  Link(Messenger messenger, Endpoint endpoint, long window) {
+  Link(Messenger messenger, Endpoint endpoint, FlowBudget budget) {
     Limits limits = endpoint.module().limits();
     int room = limits.maxSend() - Wire.DATA_BYTES;
     this.messenger = messenger;
@@ -93,11 +88,9 @@ final class Link {
     this.longestPiece = room & -PIECE_ALIGNMENT;
     this.sendsInPlace = endpoint.module().has(Capability.SEND_IN_PLACE);
     this.canPeek = endpoint.module().has(Capability.PEEK);
-    this.largestCreditBatch = window / CREDIT_BATCHES_PER_WINDOW;
+
     this.sharesCaches = endpoint.peer().visible() && !sendsInPlace;
-    this.credit = window;
-    this.windowKib = (int) (window / KIB);
-    this.peerWindowKib = windowKib;
+    this.flow = new FlowControl(this, budget);
   }
 
   /**
@@ -115,7 +108,7 @@ final class Link {
     } else {
       endpoint.commit();
     }
-    spend(length);
+    flow.spend(length);
   }
 
   /** Sends a short message at once, unless something is ahead of it or there is no room. */
@@ -141,7 +134,7 @@ final class Link {
   }
 
   private @Nullable Span claimWhole(long context, int source, int tag, long length) {
-    if (length > wholeLimit || !canAfford(length)) {
+    if (length > wholeLimit || !flow.hasCredit()) {
       return null;
     }
     Span room = tryClaim(Wire.WHOLE, Wire.WHOLE_BYTES + (int) length);
@@ -190,6 +183,32 @@ final class Link {
     return true;
   }
 
+  void send(Notice notice) {
+    submitInOrder(
+        () -> {
+          Span room = claim(Wire.NOTICE, Wire.NOTICE_BYTES);
+          if (room != null) {
+            Wire.putEnvelope(
+                room.address(),
+                notice.context(),
+                Wire.signed(notice.rank(), notice.signature()),
+                notice.number());
+            room.putInt(Wire.NOTICE_KIND, notice.kind());
+            endpoint.commit();
+          }
+          return room != null;
+        });
+  }
+
+  /** Fails the sends that wait for credit, unless nobody would hear of it. */
+  void refuseHeldBack(MpiError cause) {
+    for (Outgoing work : envelopes) {
+      if (work instanceof Send send) {
+        send.refuseIfHeldBack(cause);
+      }
+    }
+  }
+
   void submitInOrder(Outgoing work) {
     if (!envelopes.isEmpty() || !work.push()) {
       envelopes.addLast(work);
@@ -202,11 +221,6 @@ final class Link {
       followUps.addLast(work);
       noteBacklog();
     }
-  }
-
-  void withdraw(Outgoing work) {
-    envelopes.remove(work);
-    followUps.remove(work);
   }
 
   /** Returns the length in which a stream that has reached {@code position} is best copied. */
@@ -237,21 +251,22 @@ final class Link {
   /** Pushes queued work, and returns whether some is left. */
   boolean pushBacklog() {
     hasTurn = true;
-    if (creditOwed >= creditBatch) {
-      returnCredit();
+    if (flow.owesBatch()) {
+      flow.returnCredit();
     }
     while (!envelopes.isEmpty() && envelopes.getFirst().push()) {
       envelopes.removeFirst();
     }
-    for (int i = followUps.size(); i > 0; i--) {
+    for (int i = followUps.size(), refusals = 0; i > 0 && refusals < MOST_REFUSALS; i--) {
       Outgoing work = followUps.removeFirst();
       if (!work.push()) {
         followUps.addLast(work);
+        refusals++;
       }
     }
     backlogged =
         endpoint.failure() == null
-            && (creditOwed >= creditBatch || !envelopes.isEmpty() || !followUps.isEmpty());
+            && (flow.owesBatch() || !envelopes.isEmpty() || !followUps.isEmpty());
     return backlogged;
   }
 
@@ -259,7 +274,7 @@ final class Link {
   void addWaiters(List<Operation> waiters) {
     for (ArrayDeque<Outgoing> queue : List.of(envelopes, followUps)) {
       for (Outgoing work : queue) {
-        if (work instanceof Operation operation) {
+        if (work instanceof Operation operation && !operation.isDone()) {
           waiters.add(operation);
         }
       }
@@ -276,44 +291,13 @@ final class Link {
     streamingInto = null;
   }
 
-  boolean canAfford(long length) {
-    return credit >= length + ENVELOPE_COST;
-  }
-
-  void spend(long length) {
-    credit -= length + ENVELOPE_COST;
-  }
-
-  /** The peer's batches suit its own window, so that replaces the one assumed so far. */
-  void refund(long bytes, int statedWindowKib) {
-    credit += bytes + ((long) statedWindowKib - peerWindowKib) * KIB;
-    peerWindowKib = statedWindowKib;
-  }
-
-  /** Notes that an eager message no longer takes memory here. */
-  void consumed(long length) {
-    creditOwed += length + ENVELOPE_COST;
-    if (creditOwed >= creditBatch) {
-      returnCredit();
-    }
-  }
-
   /** Returns the error for an operation that needs this peer, or null while it is there. */
   @Nullable MpiError loss() {
     BtlException failure = endpoint.failure();
     return failure == null ? null : MpiError.from(failure);
   }
 
-  private void returnCredit() {
-    if (signal(Wire.CREDIT, windowKib, creditOwed)) {
-      creditOwed = 0;
-      creditBatch = Math.min(2 * creditBatch, largestCreditBatch);
-    } else {
-      noteBacklog();
-    }
-  }
-
-  private void noteBacklog() {
+  void noteBacklog() {
     if (!backlogged) {
       backlogged = true;
       messenger.noteBacklog(this);

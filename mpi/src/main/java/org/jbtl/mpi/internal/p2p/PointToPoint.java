@@ -32,6 +32,44 @@ public final class PointToPoint {
         : sendAny(channel, mode, buffer, count, type, destination, tag);
   }
 
+  /** Starts a standard send whose memory may be overwritten by the receive that is to follow. */
+  public static Operation sendBeforeReceive(
+      Channel channel,
+      @Nullable Object buffer,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag,
+      @Nullable Object receiveBuffer,
+      long receiveCount,
+      TypeMap receiveType) {
+    if (Shortcut.send(channel, buffer, count, type, destination, tag, false)) {
+      return Operation.COMPLETED;
+    }
+    Convertor outgoing = channel.scratch();
+    Convertor incoming = channel.messenger.secondScratch;
+    boolean overlaps;
+    try {
+      type.bind(outgoing, buffer, 0, count, false);
+      overlaps =
+          receiveType
+              .bind(incoming, receiveBuffer, 0, receiveCount, true)
+              .memory()
+              .overlaps(outgoing.memory());
+    } finally {
+      outgoing.clear();
+      incoming.clear();
+    }
+    return sendAny(
+        channel,
+        overlaps ? SendMode.FROM_COPY : SendMode.STANDARD,
+        buffer,
+        count,
+        type,
+        destination,
+        tag);
+  }
+
   private static Operation sendAny(
       Channel channel,
       SendMode mode,

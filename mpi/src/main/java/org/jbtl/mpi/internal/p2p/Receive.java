@@ -13,6 +13,7 @@ import org.jbtl.btl.Transfer;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpi.internal.match.Entry;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
@@ -23,7 +24,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private static final Counter BY_GET = Counter.named("mpi_rendezvous_get");
   private static final Counter BY_PUT = Counter.named("mpi_rendezvous_put");
   private static final Counter BY_COPY = Counter.named("mpi_rendezvous_copy");
-  private static final int NO_ID = -1;
+  private static final long NO_ID = -1;
 
   /** Ordinals, since every short message passes here and an enum would cost a write barrier. */
   private static final int IDLE = 0;
@@ -58,8 +59,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private int stage;
   private int source;
   private int tag;
-  private int id = NO_ID;
-  private int sendId;
+  private int signature;
+  private long id = NO_ID;
+  private long sendId;
   private int flags;
   private long capacity;
   private long length;
@@ -98,6 +100,11 @@ public final class Receive extends Operation implements Outgoing, Completion {
     return Math.min(length, capacity);
   }
 
+  /** Returns the signature that the message of a collective came with. */
+  public int signature() {
+    return signature;
+  }
+
   @Override
   public boolean isCancelled() {
     return cancelled;
@@ -134,7 +141,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   @Override
   public String describe() {
-    return channel().describe("a receive from", source, tag);
+    return channel == null
+        ? "the end of a message that its collective call has left behind"
+        : channel.describe("a receive from", source, tag);
   }
 
   @Override
@@ -189,8 +198,14 @@ public final class Receive extends Operation implements Outgoing, Completion {
   void begin(Channel on, int wantedSource, int wantedTag) {
     if (sink == null) {
       capacity = data.size();
+      TypeMap.retain(data);
     }
     await(on, wantedSource, wantedTag);
+  }
+
+  /** Begins a receive with no room, which nobody will look at. */
+  void beginDiscarding() {
+    stage = POSTED;
   }
 
   Channel channel() {
@@ -198,9 +213,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   /** Takes a message that came in one piece. */
-  void takeWhole(int from, int actualTag, Span bytes, long offset, long count) {
-    source = from;
-    tag = actualTag;
+  void takeWhole(long pair, Span bytes, long offset, long count) {
+    takeEnvelope(pair);
     length = count;
     unflatten();
     accept(bytes, offset, count);
@@ -210,11 +224,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
   /**
    * Takes an announced message. For an eager one, {@link #stream} follows, if only with nothing.
    */
-  void match(Link via, int from, int actualTag, long total, int announced, int send) {
+  void match(Link via, long pair, long total, int announced, long send) {
     unflatten();
     link = via;
-    source = from;
-    tag = actualTag;
+    takeEnvelope(pair);
     length = total;
     expected = total;
     flags = announced;
@@ -303,6 +316,12 @@ public final class Receive extends Operation implements Outgoing, Completion {
     stage = POSTED;
   }
 
+  private void takeEnvelope(long pair) {
+    source = Wire.source(pair);
+    signature = Wire.signature(pair);
+    tag = Wire.tag(pair);
+  }
+
   private void recycle() {
     data.clear();
     sink = null;
@@ -355,7 +374,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
       conclude();
       return true;
     }
-    link().consumed(length);
+    link().flow.consumed(length);
     if ((flags & Wire.SYNCHRONOUS) == 0) {
       conclude();
     } else {
@@ -393,8 +412,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
       withdrawKey();
       return false;
     }
-    room.putInt(Wire.CLEAR_SEND, sendId)
-        .putInt(Wire.CLEAR_RECEIVE, id)
+    room.putLong(Wire.CLEAR_SEND, sendId)
+        .putLong(Wire.CLEAR_RECEIVE, id)
         .putLong(Wire.CLEAR_WANTED, expected)
         .putInt(Wire.CLEAR_FLAGS, isInPlace() && data.memory().isNative() ? Wire.CONTIGUOUS : 0);
     if (key != null) {
@@ -447,6 +466,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
       leaveLink();
     }
     received = 0;
+    data.memory().release();
     if (problem != null) {
       fail(problem);
       problem = null;

@@ -14,6 +14,7 @@ import org.jbtl.btl.Transfer;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Send extends Operation implements Outgoing, Completion {
   private static final Counter EAGER_STREAMS = Counter.named("mpi_eager_streams");
   private static final Counter RENDEZVOUS = Counter.named("mpi_rendezvous");
-  private static final int NO_ID = -1;
+  private static final long NO_ID = -1;
   private static final int MOST_IN_FLIGHT = 8;
   private static final int MOST_DISOWNED = 16 * 1024;
 
@@ -48,8 +49,9 @@ public final class Send extends Operation implements Outgoing, Completion {
   private Stage stage = Stage.IDLE;
   private int destination;
   private int tag;
-  private int id = NO_ID;
-  private int receiveId;
+  private int source;
+  private long id = NO_ID;
+  private long receiveId;
   private int inFlight;
   private long end;
   private boolean synchronous;
@@ -59,6 +61,12 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   private boolean cancelled;
   private boolean disowned;
+  private boolean cancelRequested;
+
+  /**
+   * Whether it ended in its link's queue, where it stays until its turn, since a search is slow.
+   */
+  private boolean leftInQueue;
 
   Send(Messenger messenger) {
     this.messenger = messenger;
@@ -77,13 +85,13 @@ public final class Send extends Operation implements Outgoing, Completion {
   @Override
   public void cancel() {
     if (stage == Stage.TO_ANNOUNCE) {
-      link().withdraw(this);
+      leftInQueue = true;
       withdrawn();
-    } else if (stage == Stage.AWAITING_RECEIVER) {
+    } else if (stage == Stage.AWAITING_RECEIVER && !cancelRequested) {
+      cancelRequested = true;
       Link via = link();
-      int sendId = id;
-      // In order, so that it cannot hit a later send that is given the same number.
-      via.submitInOrder(() -> via.signal(Wire.CANCEL, 0, sendId));
+      long sendId = id;
+      via.submit(() -> via.signal(Wire.CANCEL, 0, sendId));
     }
   }
 
@@ -91,21 +99,45 @@ public final class Send extends Operation implements Outgoing, Completion {
   public void release() {
     if (stage == Stage.IDLE) {
       data.clear();
-      restart();
-      messenger.recycle(this);
+      if (!leftInQueue) {
+        restart();
+        messenger.recycle(this);
+      }
     }
   }
 
   /** Nothing else would slow a sender that frees its requests, so too many of them make it wait. */
   @Override
   public void disown() {
-    if (stage != Stage.IDLE && link().disowned < MOST_DISOWNED) {
+    if (isHeldBack() && link().disowned >= MOST_DISOWNED) {
+      awaitDeparture();
+      MpiError failure = error();
+      if (failure != null) {
+        throw failure;
+      }
+    }
+    if (stage == Stage.IDLE) {
+      release();
+    } else {
       link().disowned++;
       disowned = true;
-      return;
     }
-    channel().engine().awaitQuietly(this);
-    release();
+  }
+
+  /** Returns whether it waits for credit or for room, and so for no receive. */
+  boolean isHeldBack() {
+    return stage == Stage.TO_ANNOUNCE || (stage == Stage.STREAMING && id == NO_ID);
+  }
+
+  void refuseIfHeldBack(MpiError cause) {
+    if (stage == Stage.TO_ANNOUNCE && !disowned) {
+      leftInQueue = true;
+      abandon(cause);
+    }
+  }
+
+  void awaitDeparture() {
+    channel().engine().awaitUntil(() -> !isHeldBack(), this::describe);
   }
 
   @Override
@@ -153,7 +185,8 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
   }
 
-  void start(Channel on, Link via, int destination, int tag, boolean synchronous) {
+  void start(Channel on, Link via, int destination, int source, int tag, boolean synchronous) {
+    this.source = source;
     this.channel = on;
     this.link = via;
     this.destination = destination;
@@ -161,12 +194,15 @@ public final class Send extends Operation implements Outgoing, Completion {
     this.synchronous = synchronous;
     restart();
     cancelled = false;
+    cancelRequested = false;
+    disowned = false;
     buffered = false;
     problem = null;
     MpiError loss = via.loss();
     if (loss != null) {
       fail(loss);
     } else {
+      TypeMap.retain(data);
       stage = Stage.TO_ANNOUNCE;
       via.submitInOrder(this);
     }
@@ -186,7 +222,7 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   /** The receiver asks for the data: by put if the message has a key, or else as a stream. */
   void cleared(Span message) {
-    receiveId = message.getInt(Wire.CLEAR_RECEIVE);
+    receiveId = message.getLong(Wire.CLEAR_RECEIVE);
     end = message.getLong(Wire.CLEAR_WANTED);
     boolean keyed = message.size() == Wire.CLEAR_BYTES + RemoteKey.BYTES;
     Wire.expect(
@@ -221,13 +257,17 @@ public final class Send extends Operation implements Outgoing, Completion {
   private boolean announce() {
     Link via = link();
     long length = data.size();
-    if (!synchronous && length <= via.wholeLimit && via.canAfford(length) && problem == null) {
+    if (!synchronous && length <= via.eagerLimit && !via.flow.hasCredit()) {
+      via.flow.reportStarvation();
+      return false;
+    }
+    if (!synchronous && length <= via.wholeLimit && problem == null) {
       return sendWhole(via);
     }
     boolean keyed = length > via.wholeLimit && offerKey(via);
     // A synchronous send waits for the receiver in any case, so only one piece goes ahead.
     long eagerLimit = synchronous ? Math.min(via.eagerLimit, via.pieceLimit) : via.eagerLimit;
-    boolean eager = !keyed && length <= eagerLimit && via.canAfford(length);
+    boolean eager = !keyed && length <= eagerLimit && via.flow.hasCredit();
     boolean dataFollows = eager && !synchronous && goesInPlace(via, length);
     int piece = eager && !dataFollows ? (int) Math.min(length, via.pieceLimit) : 0;
     Span room = via.claim(Wire.ANNOUNCE, Wire.ANNOUNCE_BYTES + (keyed ? RemoteKey.BYTES : piece));
@@ -247,8 +287,8 @@ public final class Send extends Operation implements Outgoing, Completion {
             | (synchronous ? Wire.SYNCHRONOUS : 0)
             | (keyed ? Wire.KEYED : 0)
             | (data.isContiguous() ? Wire.CONTIGUOUS : 0);
-    Wire.putEnvelope(room.address(), channel().context, channel().rank, tag);
-    room.putLong(Wire.LENGTH, length).putInt(Wire.SEND, id).putInt(Wire.FLAGS, flags | damage());
+    Wire.putEnvelope(room.address(), channel().context, source, tag);
+    room.putLong(Wire.LENGTH, length).putLong(Wire.SEND, id).putInt(Wire.FLAGS, flags | damage());
     if (dataFollows) {
       via.endpoint.commitLater();
     } else {
@@ -256,7 +296,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
     via.endpoint.counters().increment(eager ? EAGER_STREAMS : RENDEZVOUS);
     if (eager) {
-      via.spend(length);
+      via.flow.spend(length);
     }
     receiveId = Wire.EAGER_STREAM;
     end = length;
@@ -266,13 +306,13 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   private boolean sendWhole(Link via) {
     try {
-      if (!via.sendWhole(channel().context, channel().rank, tag, data, false)) {
+      if (!via.sendWhole(channel().context, source, tag, data, false)) {
         return false;
       }
       stage = Stage.SENT;
       return true;
-    } catch (IllegalStateException freed) {
-      problem = new MpiError(ErrorClass.BUFFER, String.valueOf(freed.getMessage()), freed);
+    } catch (IllegalStateException refused) {
+      problem = new MpiError(ErrorClass.BUFFER, String.valueOf(refused.getMessage()), refused);
       return announce();
     }
   }
@@ -311,8 +351,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     return via.sendsInPlace
         && length > via.wholeLimit
         && data.isContiguous()
-        && data.memory().isNative()
-        && !data.memory().isFreed(); // only a copy can tell the receiver of the damage
+        && data.memory().isNative();
   }
 
   private boolean sendCopy(Link via, int piece) {
@@ -343,7 +382,7 @@ public final class Send extends Operation implements Outgoing, Completion {
   }
 
   private void putDataHeader(Span header, long position) {
-    header.putInt(Wire.DATA_RECEIVE, receiveId).putInt(Wire.DATA_FLAGS, damage());
+    header.putLong(Wire.DATA_RECEIVE, receiveId).putInt(Wire.DATA_FLAGS, damage());
     header.putLong(Wire.DATA_POSITION, position);
   }
 
@@ -358,13 +397,13 @@ public final class Send extends Operation implements Outgoing, Completion {
     return true;
   }
 
-  /** Memory that was freed under the send fails both sides, and leaves the stream in step. */
+  /** A device that refuses a copy fails both sides, and leaves the stream in step. */
   private void pack(Span room, int offset, int length) {
     long next = data.position() + length;
     try {
       data.pack(room, offset, length);
-    } catch (IllegalStateException freed) {
-      problem = new MpiError(ErrorClass.BUFFER, String.valueOf(freed.getMessage()), freed);
+    } catch (IllegalStateException refused) {
+      problem = new MpiError(ErrorClass.BUFFER, String.valueOf(refused.getMessage()), refused);
       data.seek(next);
     }
   }
@@ -380,6 +419,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     stage = Stage.IDLE;
     link().disowned -= disowned ? 1 : 0;
     registration.close();
+    data.memory().release();
     if (id != NO_ID) {
       messenger.sends.remove(id);
       id = NO_ID;

@@ -5,6 +5,7 @@ import java.util.List;
 import org.jbtl.btl.Convertor;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ public final class SendBuffer {
   private final List<Tenant> tenants = new ArrayList<>();
   private byte @Nullable [] buffer;
   private int survivorsOfLastSweep;
+
+  /** Why the first send that failed did, which only {@link #detach} can tell the program. */
+  private @Nullable MpiError failure;
 
   public SendBuffer(Engine engine) {
     this.engine = engine;
@@ -33,7 +37,15 @@ public final class SendBuffer {
     byte[] detached = buffer;
     buffer = null;
     while (!tenants.isEmpty()) {
-      engine.await(tenants.removeLast().send);
+      Send send = tenants.removeLast().send;
+      engine.awaitQuietly(send);
+      vacate(send);
+    }
+    MpiError first = failure;
+    failure = null;
+    if (first != null) {
+      throw new MpiError(
+          first.errorClass(), "a buffered send failed: " + first.getMessage(), first);
     }
     return detached;
   }
@@ -46,6 +58,10 @@ public final class SendBuffer {
       data = new Convertor().prepareLike(data); // progress may reuse the caller's
       engine.progress();
       index = findGap(length);
+    }
+    // Flow control must not take room that would be free without it.
+    for (Send held; index < 0 && (held = firstHeldBack()) != null; index = findGap(length)) {
+      held.awaitDeparture();
     }
     if (index < 0 || buffer == null) {
       throw ErrorClass.BUFFER.error(
@@ -66,6 +82,28 @@ public final class SendBuffer {
     send.data().prepare(buffer, offset, length);
     tenants.add(index, new Tenant(offset, length, send));
     channel.start(send, destination, tag, false);
+    MpiError refusal = send.error();
+    if (refusal != null) {
+      tenants.removeIf(tenant -> tenant.send.equals(send));
+      throw refusal;
+    }
+  }
+
+  private @Nullable Send firstHeldBack() {
+    for (Tenant tenant : tenants) {
+      if (tenant.send.isHeldBack()) {
+        return tenant.send;
+      }
+    }
+    return null;
+  }
+
+  /** Returns whether the send is over, noting its error. */
+  private boolean vacate(Send send) {
+    if (failure == null) {
+      failure = send.error();
+    }
+    return send.isDone();
   }
 
   /**
@@ -79,7 +117,7 @@ public final class SendBuffer {
         && buffer.length - endOf(last) >= length) {
       return tenants.size();
     }
-    tenants.removeIf(tenant -> tenant.send.isDone() && tenant.send.error() == null);
+    tenants.removeIf(tenant -> vacate(tenant.send));
     survivorsOfLastSweep = tenants.size();
     for (int i = tenants.size(); buffer != null && i >= 0; i--) {
       long next = i == tenants.size() ? buffer.length : tenants.get(i).offset;

@@ -56,7 +56,7 @@ public final class Shortcut {
     Link link = on.links[source];
     // For a long buffer a long message is likely, which is quicker if its receive is posted.
     Object handle = capacity > link.wholeLimit ? null : FlatMemory.handleOf(buffer, capacity, true);
-    int length = handle == null ? DECLINED : await(on, link, source, tag, capacity);
+    int length = handle == null ? DECLINED : await(on, link, source, tag, 0, capacity);
     if (handle == null
         || length == DECLINED
         || !FlatMemory.write(buffer, handle, dataOf(link), length)) {
@@ -78,7 +78,7 @@ public final class Shortcut {
     if ((capacity | tag) < 0
         || !on.hasRank(source)
         || capacity > on.links[source].wholeLimit
-        || !on.messenger.mayLineUp()) {
+        || !on.messenger.mayLineUp(on.links[source])) {
       return null;
     }
     Object handle = FlatMemory.handleOf(buffer, capacity, true);
@@ -109,16 +109,17 @@ public final class Shortcut {
         break;
       }
       endpoint.take();
-      link.consumed(length);
+      link.flow.consumed(length);
       kind = posted.firstInLine() == null ? Endpoint.NOTHING : endpoint.peek();
     }
     on.engine().progressNowAndThen();
   }
 
   /** Sends a number of 4 or 8 bytes to a rank that exists, and returns whether it did. */
-  public static boolean sendWord(Channel on, long word, int bytes, int destination, int tag) {
+  public static boolean sendWord(
+      Channel on, long word, int bytes, int destination, int tag, int signature) {
     Link link = on.links[destination];
-    long room = link.tryClaimWhole(on.context, on.rank, tag, bytes);
+    long room = link.tryClaimWhole(on.context, Wire.signed(on.rank, signature), tag, bytes);
     if (room == 0) {
       return false;
     }
@@ -132,9 +133,9 @@ public final class Shortcut {
   }
 
   /** Waits for such a number, and returns whether {@link #lastWord} now has it. */
-  public static boolean receiveWord(Channel on, int bytes, int source, int tag) {
+  public static boolean receiveWord(Channel on, int bytes, int source, int tag, int signature) {
     Link link = on.links[source];
-    if (await(on, link, source, tag, bytes) != bytes) {
+    if (await(on, link, source, tag, signature, bytes) != bytes) {
       return false;
     }
     on.lastWord = bytes == Long.BYTES ? Raw.getLong(dataOf(link)) : Raw.getInt(dataOf(link));
@@ -147,10 +148,14 @@ public final class Shortcut {
   }
 
   /** Returns the length of the data in the peer's next message, if that is the one wanted. */
-  private static int await(Channel on, Link link, int source, int tag, long capacity) {
+  private static int await(
+      Channel on, Link link, int source, int tag, int signature, long capacity) {
     Engine engine = on.engine();
     engine.sendDeferred();
-    if (!link.canPeek || !on.messenger.isQuiet() || engine.awaitPeek(link.endpoint) != Wire.WHOLE) {
+    if (!link.canPeek
+        || !on.messenger.isQuiet(link)
+        || on.hasLost(source)
+        || engine.awaitPeek(link.endpoint) != Wire.WHOLE) {
       return DECLINED;
     }
     Span message = link.endpoint.peeked();
@@ -162,7 +167,7 @@ public final class Shortcut {
     int actualTag = Wire.tag(pair);
     on.lastTag = actualTag;
     return Raw.getLong(message.address() + Wire.CONTEXT) == on.context
-            && Wire.source(pair) == source
+            && (int) pair == Wire.signed(source, signature)
             && (actualTag == tag || tag == ANY_TAG)
             && actualTag >= 0
         ? (int) length
@@ -175,7 +180,7 @@ public final class Shortcut {
 
   private static void take(Channel on, Link link, long length) {
     link.endpoint.take();
-    link.consumed(length);
+    link.flow.consumed(length);
     on.engine().progressNowAndThen();
   }
 }

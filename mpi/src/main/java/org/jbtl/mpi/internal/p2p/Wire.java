@@ -8,11 +8,14 @@ import org.jbtl.mpool.internal.Raw;
  *
  * <pre>
  * WHOLE     context 8 | source 4 | tag 4 | data
- * ANNOUNCE  context 8 | source 4 | tag 4 | length 8 | send 4 | flags 4 | unused 24 | key or data
- * DATA      receive 4 | flags 4 | position 8 | unused 40 | data
- * CLEAR     send 4 | receive 4 | wanted 8 | flags 4 | unused 4 | key, if the sender is to put
+ * ANNOUNCE  context 8 | source 4 | tag 4 | length 8 | send 8 | flags 4 | unused 20 | key or data
+ * DATA      receive 8 | position 8 | flags 4 | unused 36 | data
+ * CLEAR     send 8 | receive 8 | wanted 8 | flags 4 | unused 4 | key, if the sender is to put
  * SIGNAL    kind 4 | flags 4 | value 8
+ * NOTICE    context 8 | source 4 | tag 4 | kind 4
  * </pre>
+ *
+ * <p>A source holds a rank in its low 18 bits and, in a collective, the call's signature above.
  *
  * <p>Short data goes WHOLE. Data up to the eager limit follows its ANNOUNCE at once. Longer data
  * waits for the receive, and is then got, put or streamed. The unused bytes start long data on a
@@ -24,6 +27,7 @@ final class Wire {
   static final int DATA = 2;
   static final int CLEAR = 3;
   static final int SIGNAL = 4;
+  static final int NOTICE = 5;
 
   static final int CONTEXT = 0;
   static final int SOURCE = 8;
@@ -31,24 +35,27 @@ final class Wire {
 
   static final int LENGTH = 16;
   static final int SEND = 24;
-  static final int FLAGS = 28;
+  static final int FLAGS = 32;
   static final int ANNOUNCE_BYTES = 56;
 
   static final int DATA_RECEIVE = 0;
-  static final int DATA_FLAGS = 4;
+  static final int DATA_FLAGS = 16;
   static final int DATA_POSITION = 8;
   static final int DATA_BYTES = 56;
 
   static final int CLEAR_SEND = 0;
-  static final int CLEAR_RECEIVE = 4;
-  static final int CLEAR_WANTED = 8;
-  static final int CLEAR_FLAGS = 16;
-  static final int CLEAR_BYTES = 24;
+  static final int CLEAR_RECEIVE = 8;
+  static final int CLEAR_WANTED = 16;
+  static final int CLEAR_FLAGS = 24;
+  static final int CLEAR_BYTES = 32;
 
   static final int SIGNAL_KIND = 0;
   static final int SIGNAL_FLAGS = 4;
   static final int SIGNAL_VALUE = 8;
   static final int SIGNAL_BYTES = 16;
+
+  static final int NOTICE_KIND = 16;
+  static final int NOTICE_BYTES = 20;
 
   /** Flag: all the data follows, unasked. */
   static final int EAGER = 1;
@@ -66,7 +73,7 @@ final class Wire {
   static final int DAMAGED = 16;
 
   /** Stands for the receive in DATA that continues the sender's latest eager message. */
-  static final int EAGER_STREAM = -1;
+  static final long EAGER_STREAM = -1;
 
   /** Signal: the receiver needs nothing more from this send. */
   static final int TAKEN = 0;
@@ -85,6 +92,14 @@ final class Wire {
 
   /** Signal: this send was withdrawn. */
   static final int CANCELLED = 4;
+
+  /** Signal: a send waits for credit, after this many CREDIT signals. */
+  static final int STARVED = 5;
+
+  /** Signal: the receiver can give no more credit; the value is its {@code mpi_flow_limit}. */
+  static final int OVERFLOW = 6;
+
+  private static final int RANK_BITS = 18;
 
   private Wire() {}
 
@@ -106,7 +121,15 @@ final class Wire {
   }
 
   static int source(long pair) {
-    return (int) pair;
+    return (int) pair & ((1 << RANK_BITS) - 1);
+  }
+
+  static int signature(long pair) {
+    return (int) pair >>> RANK_BITS;
+  }
+
+  static int signed(int rank, int signature) {
+    return signature << RANK_BITS | rank;
   }
 
   static int tag(long pair) {

@@ -22,20 +22,29 @@ public final class Accesses {
   private final Engine engine;
   private final Epochs epochs;
   private final WindowLocks locks;
-  private final boolean dynamic;
+  private final Staging.Pool stagingPool = new Staging.Pool();
 
-  Accesses(Engine engine, Epochs epochs, WindowLocks locks, boolean dynamic) {
+  /** This rank's own part of the window; null if the window is dynamic. */
+  private final @Nullable Span own;
+
+  Accesses(Engine engine, Epochs epochs, WindowLocks locks, @Nullable Span own) {
     this.engine = engine;
     this.epochs = epochs;
     this.locks = locks;
-    this.dynamic = dynamic;
+    this.own = own;
   }
 
   public Operation put(Convertor origin, Range range) {
     Place place = locate(range, origin.size(), Long.MAX_VALUE);
-    return place == null
-        ? Operation.COMPLETED
-        : Movement.put(engine, packed(origin, Arena.ofAuto()), place);
+    if (place == null) {
+      return Operation.COMPLETED;
+    }
+    return Movement.put(
+        engine,
+        movesDirectly(origin, place)
+            ? origin.memory()
+            : copyOf(origin, Span.of(Arena.ofAuto().allocate(origin.size()))),
+        place);
   }
 
   public Operation get(Convertor origin, Range range) {
@@ -43,7 +52,7 @@ public final class Accesses {
     if (place == null) {
       return Operation.COMPLETED;
     }
-    return origin.isContiguous()
+    return movesDirectly(origin, place)
         ? Movement.get(engine, origin.memory(), null, place)
         : Movement.get(engine, Span.of(Arena.ofAuto().allocate(place.bytes())), origin, place);
   }
@@ -63,18 +72,25 @@ public final class Accesses {
     if (place == null) {
       return;
     }
-    try (Arena arena = Arena.ofConfined()) {
-      Span operand = origin == null ? null : packed(origin, arena);
+    try (Staging staging = stagingPool.borrow()) {
+      Span operand =
+          origin == null
+              ? null
+              : origin.isContiguous()
+                  ? TypeMap.retain(origin).memory()
+                  : copyOf(origin, staging.take(origin.size()));
       update(
           place,
           result,
-          arena,
+          staging,
           current -> {
             if (operand != null) {
               reduction.apply(operand, 0, current, 0, current, 0, place.bytes());
             }
             return operand != null;
           });
+    } finally {
+      release(origin);
     }
   }
 
@@ -86,13 +102,13 @@ public final class Accesses {
     if (place == null) {
       return;
     }
-    try (Arena arena = Arena.ofConfined()) {
-      Span replacement = copyOf(origin, arena);
-      Span wanted = copyOf(expected, arena);
+    try (Staging staging = stagingPool.borrow()) {
+      Span replacement = copyOf(origin, staging.take(origin.size()));
+      Span wanted = copyOf(expected, staging.take(expected.size()));
       update(
           place,
           result,
-          arena,
+          staging,
           current -> {
             boolean equal = current.segment().mismatch(wanted.segment()) < 0;
             Span.copy(replacement, 0, current, 0, place.bytes());
@@ -106,13 +122,28 @@ public final class Accesses {
     boolean apply(Span current);
   }
 
-  private void update(Place place, @Nullable Convertor result, Arena arena, Change change) {
-    Span current = Span.of(arena.allocate(place.bytes(), Long.BYTES));
-    Span before = result == null ? current : Span.of(arena.allocate(place.bytes()));
+  private void update(Place place, @Nullable Convertor result, Staging staging, Change change) {
+    place.type().checkComputableIn(place.held());
+    Span current = staging.take(place.bytes());
+    if (result == null) {
+      updateLocked(place, current, null, change);
+      return;
+    }
+    Span before = staging.take(place.bytes());
+    TypeMap.retain(result);
+    try {
+      updateLocked(place, current, before, change);
+      result.unpack(before, 0, place.bytes());
+    } finally {
+      release(result);
+    }
+  }
+
+  private void updateLocked(Place place, Span current, @Nullable Span before, Change change) {
     locks.lockAccumulate(place.target());
     try {
       engine.await(Movement.get(engine, current, null, place));
-      if (result != null) {
+      if (before != null) {
         Span.copy(current, 0, before, 0, place.bytes());
       }
       if (change.apply(current)) {
@@ -120,9 +151,6 @@ public final class Accesses {
       }
     } finally {
       locks.unlockAccumulate(place.target());
-    }
-    if (result != null) {
-      result.unpack(before, 0, place.bytes());
     }
   }
 
@@ -159,9 +187,9 @@ public final class Accesses {
     }
     long offset = range.displacement * target.displacementUnit;
     Place place =
-        dynamic
-            ? Directory.find(engine, target, offset, type, bytes)
-            : new Place(target, target.memory, offset, type, bytes);
+        own == null
+            ? lookUp(target, offset, type, bytes)
+            : new Place(target, target.memory, target.held, offset, type, bytes);
     long reach = (Math.ceilDiv(bytes, type.size()) - 1) * type.extent();
     long low = type.trueLowerBound() + Math.min(0, reach);
     long high = type.trueLowerBound() + type.trueExtent() + Math.max(0, reach);
@@ -172,7 +200,7 @@ public final class Accesses {
               + " to "
               + (offset + high)
               + " lie outside "
-              + (dynamic
+              + (own == null
                   ? "the memory attached"
                   : "the window of " + target.memory.length() + " bytes")
               + " on rank "
@@ -181,12 +209,25 @@ public final class Accesses {
     return place;
   }
 
-  private static Span packed(Convertor data, Arena arena) {
-    return data.isContiguous() ? data.memory() : copyOf(data, arena);
+  private @Nullable Place lookUp(Target target, long displacement, TypeMap type, long bytes) {
+    try (Staging staging = stagingPool.borrow()) {
+      return Directory.find(engine, staging, target, displacement, type, bytes);
+    }
   }
 
-  private static Span copyOf(Convertor data, Arena arena) {
-    Span copy = Span.of(arena.allocate(data.size(), Long.BYTES));
+  /** Data goes through a copy if it has gaps, or may lie in the very memory that it goes to. */
+  private boolean movesDirectly(Convertor origin, Place place) {
+    boolean toSelf = place.target().endpoint.peer().rank() == engine.process();
+    return origin.isContiguous() && !(toSelf && (own == null || own.overlaps(origin.memory())));
+  }
+
+  private static void release(@Nullable Convertor data) {
+    if (data != null) {
+      data.memory().release();
+    }
+  }
+
+  private static Span copyOf(Convertor data, Span copy) {
     data.pack(copy, 0, data.size());
     return copy;
   }

@@ -7,6 +7,7 @@ import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.coll.Collectives;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Groups;
@@ -49,11 +50,16 @@ public final class Epochs {
   }
 
   public void fence(int assertion) {
-    checkAssertion(assertion, NO_PRECEDE | NO_PUT | NO_STORE | NO_SUCCEED);
-    checkClosed("fence");
-    drain(targets);
-    Collectives.barrier(communicator.team());
-    fenced = (assertion & NO_SUCCEED) == 0;
+    communicator.team().beginCall(Collective.WINDOW_FENCE);
+    try {
+      checkAssertion(assertion, NO_PRECEDE | NO_PUT | NO_STORE | NO_SUCCEED);
+      checkClosed("fence");
+      drain(targets);
+      Collectives.barrier(communicator.team());
+      fenced = (assertion & NO_SUCCEED) == 0;
+    } finally {
+      communicator.team().endCall();
+    }
   }
 
   /** Opens this rank's memory to some processes. */
@@ -90,10 +96,19 @@ public final class Epochs {
     for (Target target : accessed) {
       target.hold = Hold.NONE;
     }
-    drain(accessed);
+    // One target's failure must not leave the others waiting.
+    MpiError first = null;
     for (Target target : accessed) {
-      awaitPermit(target);
-      engine.await(tell(target, COMPLETED_TAG));
+      try {
+        drain(List.of(target));
+        awaitPermit(target);
+        engine.await(tell(target, COMPLETED_TAG));
+      } catch (MpiError e) {
+        first = first == null ? e : first;
+      }
+    }
+    if (first != null) {
+      throw first;
     }
   }
 
@@ -123,6 +138,7 @@ public final class Epochs {
     require(
         started == null && target.hold == Hold.NONE,
         "an access epoch on rank " + rank + " is already open");
+    checkLockable(target);
     acquire(target, exclusive, assertion);
   }
 
@@ -135,6 +151,7 @@ public final class Epochs {
   public void lockAll(int assertion) {
     checkAssertion(assertion, NO_CHECK);
     require(started == null && holds == 0, "an access epoch is already open");
+    targets.forEach(this::checkLockable);
     for (Target target : targets) {
       acquire(target, false, assertion);
     }
@@ -179,9 +196,14 @@ public final class Epochs {
 
   /** Completes all accesses, and waits until every rank has. */
   void close() {
-    checkClosed("free");
-    drain(targets);
-    Collectives.barrier(communicator.team());
+    communicator.team().beginCall(Collective.WINDOW_FREE);
+    try {
+      checkClosed("free");
+      drain(targets);
+      Collectives.barrier(communicator.team());
+    } finally {
+      communicator.team().endCall();
+    }
   }
 
   private void acquire(Target target, boolean exclusive, int assertion) {
@@ -219,6 +241,8 @@ public final class Epochs {
       first = first == null ? target.failure : first;
       target.failure = null;
     }
+    // A put to mapped memory is a plain store, which a later load could otherwise overtake.
+    VarHandle.fullFence();
     if (first != null) {
       throw first;
     }
@@ -263,6 +287,12 @@ public final class Epochs {
     require(
         holds == 0 && started == null && exposure == null,
         action + " while a lock, start or post is still open");
+  }
+
+  private void checkLockable(Target target) {
+    if (!target.lockable || !targets.get(communicator.rank()).lockable) {
+      throw ErrorClass.RMA_SYNC.error("the window was made with no_locks, so it cannot be locked");
+    }
   }
 
   private static boolean isLocked(Target target) {

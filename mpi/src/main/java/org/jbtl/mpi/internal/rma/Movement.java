@@ -10,6 +10,7 @@ import org.jbtl.btl.Transfer;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class Movement extends Operation implements Completion, Layout.RunVisitor 
   private Movement(Engine engine, Place place, Span local, Transfer.Kind kind) {
     this.engine = engine;
     this.place = place;
-    this.local = local;
+    this.local = local.retain();
     this.kind = kind;
     place.target().unfinished++;
   }
@@ -42,6 +43,9 @@ final class Movement extends Operation implements Completion, Layout.RunVisitor 
 
   /** Gets into {@code packed}, and from there into {@code scatterTo} if that is given. */
   static Movement get(Engine engine, Span packed, @Nullable Convertor scatterTo, Place place) {
+    if (scatterTo != null) {
+      TypeMap.retain(scatterTo);
+    }
     Movement movement = new Movement(engine, place, packed, Transfer.Kind.GET);
     movement.scatterTo = scatterTo;
     return movement.moveRuns();
@@ -88,7 +92,8 @@ final class Movement extends Operation implements Completion, Layout.RunVisitor 
     }
     Target target = place.target();
     target.unfinished--;
-    if (problem == null && scatterTo != null) {
+    local.release();
+    if (scatterTo != null) {
       scatter(scatterTo);
     }
     if (problem == null) {
@@ -118,9 +123,13 @@ final class Movement extends Operation implements Completion, Layout.RunVisitor 
 
   private void scatter(Convertor destination) {
     try {
-      destination.unpack(local, 0, place.bytes());
-    } catch (IllegalStateException freed) {
-      problem = MpiError.from(freed);
+      if (problem == null) {
+        destination.unpack(local, 0, place.bytes());
+      }
+    } catch (IllegalStateException refusedByDevice) {
+      problem = MpiError.from(refusedByDevice);
+    } finally {
+      destination.memory().release();
     }
   }
 

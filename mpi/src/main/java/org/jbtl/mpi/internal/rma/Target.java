@@ -4,6 +4,7 @@ import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.mpi.internal.MpiError;
 import org.jbtl.mpi.internal.Operation;
+import org.jbtl.mpi.internal.datatype.Element;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's part of a window as seen from here, and this rank's dealings with it. */
@@ -26,6 +27,8 @@ final class Target {
   final RemoteKey control = new RemoteKey();
 
   long displacementUnit;
+  Element held = Element.BYTE;
+  boolean lockable;
   Hold hold = Hold.NONE;
 
   /** Whether the lock was really taken, and not merely asserted to be free. */

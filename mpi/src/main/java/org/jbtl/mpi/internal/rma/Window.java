@@ -7,9 +7,12 @@ import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.ErrorClass;
+import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.mpi.internal.coll.Collective;
 import org.jbtl.mpi.internal.coll.Collectives;
 import org.jbtl.mpi.internal.comm.Communicator;
 import org.jbtl.mpi.internal.comm.Communicators;
+import org.jbtl.mpi.internal.datatype.Element;
 import org.jbtl.mpi.internal.op.Operator;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.SharedPool;
@@ -19,19 +22,24 @@ import org.jspecify.annotations.Nullable;
 /** The memory that a group of ranks has opened to each other, and the keys to it. */
 public final class Window {
   private static final int KEYS_BYTES = 2 * RemoteKey.BYTES;
+  private static final int ELEMENT = 8;
+  private static final int LOCKABLE = 9;
+  private static final int MODULES = 10;
 
   private final Communicator communicator;
   private final List<Registration> registrations = new ArrayList<>();
   private final @Nullable Directory directory;
   private final Epochs epochs;
   private final Accesses accesses;
+  private boolean freed;
 
   /**
-   * Creates a window, collectively.
+   * Creates a window, as part of a call that is open on the parent's team.
    *
    * @param memory null for a dynamic window
    */
-  public Window(Communicator parent, @Nullable Span memory, long displacementUnit) {
+  public Window(
+      Communicator parent, @Nullable Exposed memory, long displacementUnit, boolean lockable) {
     communicator = Communicators.duplicate(parent);
     communicator.setName("a window");
     Engine engine = communicator.pointToPoint().engine();
@@ -44,10 +52,18 @@ public final class Window {
       }
     }
     directory = memory == null ? new Directory(modules) : null;
-    exchangeKeys(targets, modules, memory, displacementUnit);
+    communicator.team().beginCall(Collective.WINDOW_CREATE);
+    try {
+      exchangeKeys(targets, modules, memory, displacementUnit, lockable);
+    } catch (RuntimeException e) {
+      withdraw();
+      throw e;
+    } finally {
+      communicator.team().endCall();
+    }
     WindowLocks locks = new WindowLocks(communicator.pointToPoint());
     epochs = new Epochs(communicator, targets, locks);
-    accesses = new Accesses(engine, epochs, locks, memory == null);
+    accesses = new Accesses(engine, epochs, locks, memory == null ? null : memory.memory());
   }
 
   public Communicator communicator() {
@@ -62,7 +78,7 @@ public final class Window {
     return accesses;
   }
 
-  public void attach(Span memory) {
+  public void attach(Exposed memory) {
     directory().attach(memory);
   }
 
@@ -74,9 +90,28 @@ public final class Window {
     return directory().displacementOf(memory);
   }
 
-  /** Frees the window, collectively. */
+  /**
+   * Frees the window, collectively. After the loss of a rank it fails, and is freed all the same.
+   */
   public void free() {
-    epochs.close();
+    try {
+      epochs.close();
+    } catch (MpiError e) {
+      if (e.errorClass() == ErrorClass.PROC_ABORTED) {
+        withdraw();
+      }
+      throw e;
+    }
+    withdraw();
+  }
+
+  public boolean isFreed() {
+    return freed;
+  }
+
+  private void withdraw() {
+    freed = true;
+    communicator.free();
     registrations.forEach(Registration::close);
     if (directory != null) {
       directory.close();
@@ -84,29 +119,39 @@ public final class Window {
   }
 
   /**
-   * Each rank's card: its displacement unit (8); for each rank, which of the modules reaches it
-   * (1); and for each module, the keys to the memory and to the locks.
+   * Each rank's card: its displacement unit (8), element (1) and whether it may be locked (1); for
+   * each rank, which of the modules reaches it (1); and for each module, the keys to the memory and
+   * to the locks.
    */
   private void exchangeKeys(
-      List<Target> targets, List<BtlModule> modules, @Nullable Span memory, long unit) {
-    int keysOffset = Long.BYTES + targets.size();
+      List<Target> targets,
+      List<BtlModule> modules,
+      @Nullable Exposed memory,
+      long unit,
+      boolean lockable) {
+    int keysOffset = MODULES + targets.size();
     long mostModules = Collectives.allReduce(communicator.team(), modules.size(), Operator.MAX);
     byte[] mine = new byte[keysOffset + (int) mostModules * KEYS_BYTES];
     Span card = Span.of(mine).putLong(0, unit);
+    card.putByte(ELEMENT, (byte) (memory == null ? Element.BYTE : memory.held()).code());
+    card.putByte(LOCKABLE, (byte) (lockable ? 1 : 0));
     for (Target target : targets) {
-      card.putByte(Long.BYTES + target.rank, (byte) modules.indexOf(target.endpoint.module()));
+      card.putByte(MODULES + target.rank, (byte) modules.indexOf(target.endpoint.module()));
     }
     Span control = Span.of(SharedPool.allocate(WindowLocks.BYTES));
     for (int i = 0; i < modules.size(); i++) {
       int at = keysOffset + i * KEYS_BYTES;
-      open(modules.get(i), memory == null ? directory().table(i) : memory).writeTo(card, at);
+      open(modules.get(i), memory == null ? directory().table(i) : memory.memory())
+          .writeTo(card, at);
       open(modules.get(i), control).writeTo(card, at + RemoteKey.BYTES);
     }
     Span cards = Span.of(Collectives.allGather(communicator.team(), mine));
     for (Target target : targets) {
       card.wrap(cards, (long) target.rank * mine.length, mine.length);
-      int at = keysOffset + card.getByte(Long.BYTES + communicator.rank()) * KEYS_BYTES;
+      int at = keysOffset + card.getByte(MODULES + communicator.rank()) * KEYS_BYTES;
       target.displacementUnit = card.getLong(0);
+      target.held = Element.ofCode(card.getByte(ELEMENT));
+      target.lockable = card.getByte(LOCKABLE) != 0;
       target.memory.readFrom(card, at);
       target.control.readFrom(card, at + RemoteKey.BYTES);
     }

@@ -7,7 +7,6 @@ import static org.jbtl.btl.AtomicOperation.SWAP;
 import org.jbtl.btl.AtomicOperation;
 import org.jbtl.mpi.internal.Engine;
 import org.jbtl.mpi.internal.MpiError;
-import org.jbtl.mpi.internal.datatype.TypeMap;
 import org.jbtl.mpi.internal.p2p.Channel;
 import org.jbtl.mpool.Span;
 
@@ -85,7 +84,7 @@ final class WindowLocks {
 
   private long apply(Target target, int word, AtomicOperation what, long value) {
     long[] fetched = {0};
-    Place place = new Place(target, target.control, word, TypeMap.BYTES, Long.BYTES);
+    Place place = new Place(target, target.control, word, Long.BYTES);
     engine.await(Movement.atomic(engine, Span.of(fetched), place, what, value, 0));
     return fetched[0];
   }

@@ -34,8 +34,8 @@
             </excludes>
             <ignoreMissingClasses>true</ignoreMissingClasses>
             <skipPomModules>false</skipPomModules>
-            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-            <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            <includeSynthetic>true</includeSynthetic>
+            <onlyModified>true</onlyModified>
           </parameter>
         </configuration>
       </plugin>

@@ -169,29 +169,29 @@ class CollectiveTest {
     int[] ones = {1, 1, 1};
     int[] steps = {0, 1, 2};
     Datatype uncommitted = Datatype.createContiguous(1, INT);
-    if (COMM_WORLD.getRank() == 1) {
-      raises(MPI.ERR_ROOT, () -> COMM_WORLD.bcast(in, 1, INT, 3));
-      raises(MPI.ERR_ROOT, () -> COMM_WORLD.iGather(in, 1, INT, MPI.ROOT));
-      raises(MPI.ERR_ROOT, () -> COMM_WORLD.reduce(in, out, 1, INT, SUM, MPI.PROC_NULL));
-      raises(MPI.ERR_COUNT, () -> COMM_WORLD.iAllReduce(in, out, -1, INT, SUM));
-      raises(MPI.ERR_COUNT, () -> COMM_WORLD.allToAll(in, -1, INT, out, 1, INT));
-      raises(
-          MPI.ERR_COUNT, () -> COMM_WORLD.reduceScatter(in, out, new int[] {1, 1, -1}, INT, SUM));
-      raises(MPI.ERR_COUNT, () -> COMM_WORLD.allGatherv(out, new int[2], steps, INT));
-      raises(MPI.ERR_ARG, () -> COMM_WORLD.allToAllv(in, ones, steps, INT, out, ones, null, INT));
-      raises(
-          MPI.ERR_ARG, () -> COMM_WORLD.allToAllw(in, ones, steps, null, out, ones, steps, null));
-      raises(MPI.ERR_ARG, () -> COMM_WORLD.gatherv(out, ones, steps, INT, 0));
-      raises(MPI.ERR_TYPE, () -> COMM_WORLD.bcast(in, 1, uncommitted, 1));
-      raises(MPI.ERR_TYPE, () -> COMM_WORLD.allGather(in, 1, INT, out, 1, MPI.DATATYPE_NULL));
-      raises(MPI.ERR_OP, () -> COMM_WORLD.allReduce(in, out, 1, MPI.FLOAT, MPI.BAND));
-      raises(MPI.ERR_OP, () -> COMM_WORLD.scan(in, out, 1, INT, null));
-      raises(MPI.ERR_BUFFER, () -> COMM_WORLD.allReduce(in, null, 1, INT, SUM));
-      raises(
-          MPI.ERR_BUFFER,
-          () -> COMM_WORLD.bcast(IntBuffer.wrap(out).asReadOnlyBuffer(), 1, INT, 0));
-      raises(MPI.ERR_TOPOLOGY, () -> COMM_WORLD.neighborAllGather(in, 1, INT, out, 1, INT));
-    }
+    raises(MPI.ERR_ROOT, () -> COMM_WORLD.bcast(in, 1, INT, 3));
+    raises(MPI.ERR_ROOT, () -> COMM_WORLD.iGather(in, 1, INT, MPI.ROOT));
+    raises(MPI.ERR_ROOT, () -> COMM_WORLD.reduce(in, out, 1, INT, SUM, MPI.PROC_NULL));
+    raises(MPI.ERR_COUNT, () -> COMM_WORLD.iAllReduce(in, out, -1, INT, SUM));
+    raises(MPI.ERR_COUNT, () -> COMM_WORLD.allToAll(in, -1, INT, out, 1, INT));
+    raises(MPI.ERR_COUNT, () -> COMM_WORLD.reduceScatter(in, out, new int[] {1, 1, -1}, INT, SUM));
+    raises(MPI.ERR_COUNT, () -> COMM_WORLD.allGatherv(out, new int[2], steps, INT));
+    raises(MPI.ERR_ARG, () -> COMM_WORLD.allToAllv(in, ones, steps, INT, out, ones, null, INT));
+    raises(MPI.ERR_ARG, () -> COMM_WORLD.allToAllw(in, ones, steps, null, out, ones, steps, null));
+    raises(
+        MPI.ERR_ARG,
+        () -> COMM_WORLD.gatherv(out, ones, steps, INT, (COMM_WORLD.getRank() + 1) % 3));
+    raises(MPI.ERR_TYPE, () -> COMM_WORLD.bcast(in, 1, uncommitted, 1));
+    raises(MPI.ERR_TYPE, () -> COMM_WORLD.allGather(in, 1, INT, out, 1, MPI.DATATYPE_NULL));
+    raises(MPI.ERR_OP, () -> COMM_WORLD.allReduce(in, out, 1, MPI.FLOAT, MPI.BAND));
+    raises(MPI.ERR_OP, () -> COMM_WORLD.scan(in, out, 1, INT, null));
+    raises(MPI.ERR_BUFFER, () -> COMM_WORLD.allReduce(in, null, 1, INT, SUM));
+    raises(
+        MPI.ERR_BUFFER,
+        () ->
+            COMM_WORLD.bcast(
+                IntBuffer.wrap(out).asReadOnlyBuffer(), 1, INT, (COMM_WORLD.getRank() + 1) % 3));
+    raises(MPI.ERR_TOPOLOGY, () -> COMM_WORLD.neighborAllGather(in, 1, INT, out, 1, INT));
     assertThat(out).containsExactly(7, 7, 7);
     COMM_WORLD.iAllReduce(IntBuffer.wrap(in).asReadOnlyBuffer(), out, 3, INT, SUM).waitFor();
     assertThat(out).containsExactly(3, 6, 9);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.Buffer;
 import java.nio.ByteOrder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -125,5 +126,42 @@ class LifeCycleTest {
             MPI.slice(new float[] {0, Float.MIN_VALUE}, 1),
             MPI.slice(new double[] {0, Double.MIN_VALUE}, 1));
     assertThat(slices).allMatch(slice -> slice.capacity() == 1 && Span.of(slice).getByte(0) == 1);
+  }
+
+  @Test
+  void infoEnvDescribesTheLaunch() {
+    MpiJob.runBare(
+        2,
+        Map.of(),
+        () -> {
+          MPI.InitThread(new String[] {"a", "b"}, MPI.THREAD_FUNNELED);
+          Map<String, String> entries = new HashMap<>();
+          for (int i = 0; i < MPI.INFO_ENV.size(); i++) {
+            entries.put(MPI.INFO_ENV.getKey(i), MPI.INFO_ENV.get(MPI.INFO_ENV.getKey(i)));
+          }
+          assertThat(entries)
+              .containsKeys("command", "arch")
+              .containsAllEntriesOf(
+                  Map.of(
+                      "argv",
+                      "a b",
+                      "maxprocs",
+                      "2",
+                      "soft",
+                      "2",
+                      "host",
+                      MPI.getProcessorName(),
+                      "wdir",
+                      System.getProperty("user.dir"),
+                      "thread_level",
+                      "MPI_THREAD_FUNNELED",
+                      "ompi_np",
+                      "2",
+                      "ompi_num_apps",
+                      "1",
+                      "ompi_first_rank",
+                      "0"));
+          MPI.Finalize();
+        });
   }
 }

@@ -9,6 +9,7 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import org.jbtl.launch.InProcessJob;
 
@@ -25,6 +26,16 @@ public final class MpiJob {
   }
 
   private MpiJob() {}
+
+  /** Returns the parameters for a job on one transport, with more as names and values in turn. */
+  public static Map<String, String> over(String transport, String... more) {
+    Map<String, String> parameters =
+        new HashMap<>(Map.of("btl", "self," + transport, "btl_tcp_if_include", "lo"));
+    for (int i = 0; i < more.length; i += 2) {
+      parameters.put(more[i], more[i + 1]);
+    }
+    return parameters;
+  }
 
   public static void run(int ranks, Program program) {
     run(ranks, Map.of(), program);

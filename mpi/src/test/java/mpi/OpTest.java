@@ -145,6 +145,6 @@ class OpTest {
   }
 
   private static void assertRefused(int errorClass, Datatype type, Op op) {
-    raises(errorClass, () -> Intracomm.reduceLocal(new long[2], new long[2], 1, type, op));
+    raises(errorClass, () -> Intracomm.reduceLocal(new byte[16], new byte[16], 1, type, op));
   }
 }

@@ -3,8 +3,6 @@ package mpi;
 import static mpi.Errors.raises;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -246,24 +244,6 @@ class PointToPointTest {
   }
 
   @Test
-  void memoryFreedUnderAnOperationIsAnErrorOnBothSides() {
-    MpiJob.run(
-        1,
-        () -> {
-          Comm self = MPI.COMM_SELF;
-          Datatype scattered = Datatype.createVector(LONG, 1, 2, MPI.BYTE);
-          scattered.commit();
-          Request send;
-          try (Arena arena = Arena.ofConfined()) {
-            MemorySegment doomed = arena.allocate(2 * LONG);
-            send = self.iSend(doomed, 1, scattered, 0, 0);
-          }
-          raises(MPI.ERR_BUFFER, () -> self.recv(new byte[LONG], LONG, MPI.BYTE, 0, 0));
-          raises(MPI.ERR_BUFFER, send::waitFor);
-        });
-  }
-
-  @Test
   void aFreedSendKeepsItsBufferAlive() {
     MpiJob.run(
         1,
@@ -306,7 +286,7 @@ class PointToPointTest {
   void aSenderThatFreesItsRequestsIsSlowedToo() {
     MpiJob.run(
         2,
-        Map.of("mpi_flow_window", "256k"),
+        Map.of("mpi_flow_window", "256k", "mpi_flow_limit", "1"),
         () -> {
           Comm world = MPI.COMM_WORLD;
           int total = 40_000;

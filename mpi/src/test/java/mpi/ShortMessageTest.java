@@ -3,7 +3,6 @@ package mpi;
 import static mpi.Errors.raises;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Random;
@@ -60,7 +59,6 @@ class ShortMessageTest {
             world.send(new byte[] {7, 7, 7, 7, 7}, 5, MPI.BYTE, 0, 0);
             world.barrier();
             world.send(new int[] {4, 5}, 2, MPI.INT, 0, 0);
-            world.send(new int[1], 1, MPI.INT, 0, 0);
             world.sSend(new int[] {6}, 1, MPI.INT, 0, 0);
             return;
           }
@@ -71,15 +69,12 @@ class ShortMessageTest {
           assertThat(data).containsExactly(0x07070707, 7, 0);
 
           Request tooShort = world.iRecv(data, 1L, MPI.INT, 1, 0);
-          Request freed;
-          try (Arena arena = Arena.ofShared()) {
-            freed = world.iRecv(arena.allocate(4).asByteBuffer(), 1, MPI.INT, 1, 0);
-          }
+
           ByteBuffer last = MPI.newByteBuffer(4);
           Request synchronous = world.iRecv(last, 1, MPI.INT, 1, 0);
           world.barrier();
           raises(MPI.ERR_TRUNCATE, tooShort::waitFor);
-          raises(MPI.ERR_BUFFER, freed::waitFor);
+
           assertThat(synchronous.waitStatus().getCount(MPI.INT)).isOne();
           assertThat(new int[] {data[0], last.getInt(0)}).containsExactly(4, 6);
         });

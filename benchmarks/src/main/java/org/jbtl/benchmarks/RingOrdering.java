@@ -20,27 +20,40 @@ import org.openjdk.jcstress.infra.results.II_Result;
 /** The orderings that the shared-memory ring depends on, for jcstress. */
 public final class RingOrdering {
   private static final int CAPACITY = 512;
+  private static final int TRAY_CAPACITY = 1 << 16;
+  private static final int TRAY_MESSAGE = 512;
   private static final int NOTHING = -1;
   private static final int TORN = -2;
 
   private RingOrdering() {}
 
   /**
-   * A ring whose messages take two cache lines, and have one value in their first and last word.
+   * A ring whose messages take several cache lines, and have one value in their first and last
+   * word.
    */
   static final class Ring {
-    private static final int LENGTH = 120;
+    private final int length;
+    private final MemorySegment memory;
+    private final RingWriter writer;
+    private final RingReader reader;
 
-    private final MemorySegment memory = Arena.ofAuto().allocate(RingLayout.bytes(CAPACITY), 64);
-    private final RingWriter writer = new RingWriter(memory.address(), CAPACITY, new Trays());
-    private final RingReader reader = new RingReader(memory.address(), CAPACITY, new Trays());
+    Ring() {
+      this(CAPACITY, 120, new Trays(), new Trays());
+    }
+
+    Ring(int capacity, int length, Trays writers, Trays readers) {
+      this.length = length;
+      memory = Arena.ofAuto().allocate(RingLayout.bytes(capacity), 64);
+      writer = new RingWriter(memory.address(), capacity, writers);
+      reader = new RingReader(memory.address(), capacity, readers);
+    }
 
     boolean write(long value) {
       try {
-        long payload = writer.claim(0, LENGTH);
+        long payload = writer.claim(0, length);
         if (payload != RingWriter.FULL) {
           Raw.putLong(payload, value);
-          Raw.putLong(payload + LENGTH - Long.BYTES, value);
+          Raw.putLong(payload + length - Long.BYTES, value);
           writer.publish();
         }
         return payload != RingWriter.FULL;
@@ -56,7 +69,7 @@ public final class RingOrdering {
           return NOTHING;
         }
         long first = Raw.getLong(reader.payload(header));
-        long last = Raw.getLong(reader.payload(header) + LENGTH - Long.BYTES);
+        long last = Raw.getLong(reader.payload(header) + length - Long.BYTES);
         reader.consume(header);
         return first == last ? (int) first : TORN;
       } finally {
@@ -112,6 +125,42 @@ public final class RingOrdering {
     @Actor
     public void reader(II_Result seen) {
       seen.r1 = ring.read();
+    }
+  }
+
+  /**
+   * A tray that has come back is not refilled while its last message is read, nor read too soon.
+   */
+  @JCStressTest
+  @Outcome(
+      id = {"-1, -1", "1, -1", "1, 2"},
+      expect = ACCEPTABLE,
+      desc = "the answer follows the question")
+  @Outcome(expect = FORBIDDEN, desc = "stale or torn")
+  @State
+  public static class TrayHandOver {
+    private final Ring there;
+    private final Ring back;
+
+    public TrayHandOver() {
+      Trays first = new Trays();
+      Trays second = new Trays();
+      there = new Ring(TRAY_CAPACITY, TRAY_MESSAGE, first, second);
+      back = new Ring(TRAY_CAPACITY, TRAY_MESSAGE, second, first);
+    }
+
+    @Actor
+    public void asker(II_Result seen) {
+      there.write(1);
+      seen.r2 = back.read();
+    }
+
+    @Actor
+    public void answerer(II_Result seen) {
+      seen.r1 = there.read();
+      if (seen.r1 == 1) {
+        back.write(2);
+      }
     }
   }
 }

@@ -101,12 +101,14 @@ class ModuleTest {
     try (Btl btl = Btl.open(Ranks.alone(), Parameters.defaults())) {
       Endpoint self = btl.endpoint(0);
       RemoteKey good = self.module().register(direct(8), Access.READ_WRITE).key();
-      RemoteKey stale = self.module().register(freed, Access.READ_WRITE).key();
+      assertThatIllegalStateException()
+          .isThrownBy(() -> self.module().register(freed, Access.READ_WRITE))
+          .withMessageContaining("freed");
       Result put = new Result();
       Result get = new Result();
       Result flush = new Result();
       self.put(freed, good, 0, put);
-      self.get(direct(8), stale, 0, get);
+      self.get(freed, good, 0, get);
       self.flush(flush);
       btl.progress();
       put.assertFailed(Reason.ACCESS, "freed");

@@ -1,6 +1,7 @@
 package org.jbtl.btl;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.jbtl.btl.WireModule.direct;
 
 import java.lang.foreign.Arena;
@@ -101,15 +102,18 @@ class RmaProtocolsTest {
 
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
-  void memoryThatIsFreedUnderWayIsAnAccessError(boolean put, boolean local) {
+  void memoryCannotBeFreedUnderWay(boolean put, boolean local) {
     open(WireModule.jobWith("rma_window", "2k"));
-    try (Arena arena = Arena.ofConfined()) {
-      Span doomed = Span.of(arena.allocate(LONG));
-      start(put, local ? doomed : direct(LONG), expose(local ? direct(LONG) : doomed));
-      target.progress();
-    }
+    Arena arena = Arena.ofConfined();
+    Span inUse = Span.of(arena.allocate(LONG));
+    Registration registration = target.register(local ? direct(LONG) : inUse, Access.READ_WRITE);
+    start(put, local ? inUse : direct(LONG), registration.key());
+    target.progress();
+    assertThatIllegalStateException().isThrownBy(arena::close);
     initiator.settle();
-    result.assertFailed(Reason.ACCESS, local ? "has been freed" : "the target refused");
+    result.assertSucceeded();
+    registration.close();
+    arena.close();
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.MemorySegment.Scope;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -204,7 +205,10 @@ class RegistrationCacheTest {
     Span whole = Span.of(buffer);
     Entry<Integer> first = cache.acquire(whole, READ);
     cache.release(first);
-    assertThat(cache.acquire(Span.of(buffer.slice(50_000, 80).asLongBuffer()), READ))
+    assertThat(
+            cache.acquire(
+                Span.of(buffer.slice(50_000, 80).order(ByteOrder.nativeOrder()).asLongBuffer()),
+                READ))
         .isSameAs(first);
     assertThat(cache.acquire(whole, READ)).isSameAs(first);
   }

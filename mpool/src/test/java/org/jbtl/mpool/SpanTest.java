@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
+import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class SpanTest {
@@ -164,5 +167,35 @@ class SpanTest {
           }
         };
     assertThat(Bytes.allocatedPerRun(exchange)).isZero();
+  }
+
+  @Test
+  void aRetainedArenaStaysOpenAndServesAnyThread() throws Exception {
+    Arena arena = Arena.ofConfined();
+    Span span = Span.of(arena.allocate(8)).retain();
+    assertThatIllegalStateException().isThrownBy(arena::close);
+    assertThat(CompletableFuture.supplyAsync(() -> span.putLong(0, 7).getLong(0)).get())
+        .isEqualTo(7);
+    span.release();
+    assertThatThrownBy(CompletableFuture.runAsync(span::retain)::get)
+        .hasMessageContaining("another thread");
+    arena.close();
+    assertThatIllegalStateException().isThrownBy(span::retain).withMessageContaining("freed");
+  }
+
+  @Test
+  void aBufferOfTheOtherOrderIsConvertedAtAnyOffset() {
+    LongBuffer swapped = ByteBuffer.allocateDirect(32).order(ByteOrder.BIG_ENDIAN).asLongBuffer();
+    long[] numbers = {0x0102030405060708L, -2, 3, Long.MIN_VALUE};
+    for (int cut = 0; cut <= 32; cut++) {
+      swapped.put(0, new long[4]);
+      Span.copy(Span.of(numbers), 0, Span.of(swapped), 0, cut);
+      Span.copy(Span.of(numbers), cut, Span.of(swapped), cut, 32 - cut);
+      assertThat(swapped).isEqualTo(LongBuffer.wrap(numbers));
+      long[] back = new long[4];
+      Span.copy(Span.of(swapped), cut, Span.of(back), cut, 32 - cut);
+      Span.copy(Span.of(swapped), 0, Span.of(back), 0, cut);
+      assertThat(back).isEqualTo(numbers);
+    }
   }
 }

@@ -6,6 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jbtl.mpool.internal.BufferViews.View;
@@ -46,12 +47,12 @@ class BufferViewsTest {
   }
 
   @Test
-  void aClosedArenaOffersNothing() {
-    View view;
+  void onlyMemoryThatCannotBeClosedOrMisreadIsOfferedByAddress() {
     try (Arena arena = Arena.ofShared()) {
-      view = BufferViews.of(arena.allocate(8).asByteBuffer());
-      assertThat(view.offers(8, true)).isTrue();
+      assertThat(BufferViews.of(arena.allocate(8).asByteBuffer()).offers(8, false)).isFalse();
     }
-    assertThat(view.offers(8, false)).isFalse();
+    ByteBuffer direct = ByteBuffer.allocateDirect(8).order(ByteOrder.BIG_ENDIAN);
+    assertThat(BufferViews.of(direct).offers(8, true)).isTrue();
+    assertThat(BufferViews.of(direct.asIntBuffer()).offers(8, true)).isFalse();
   }
 }

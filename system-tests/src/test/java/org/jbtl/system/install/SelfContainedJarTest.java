@@ -2,9 +2,14 @@ package org.jbtl.system.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.StringReader;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Properties;
 import java.util.stream.Stream;
+import org.jbtl.btl.internal.self.SelfComponent;
 import org.jbtl.btl.testkit.Prerequisites;
 import org.jbtl.system.install.Shell.Result;
 import org.junit.jupiter.api.BeforeAll;
@@ -64,5 +69,52 @@ class SelfContainedJarTest {
     Result result = shell.run(older, "-cp", PATH, "app.Greeting");
     assertThat(result.err()).contains("jbtl needs Java 25 or later");
     assertThat(result.status()).isEqualTo(1);
+  }
+
+  @Test
+  void aPlugInFindsItsTransportsThoughTheServiceFilesWereNotMerged() throws Exception {
+    Path shaded = Files.copy(directory.resolve("mpi.jar"), directory.resolve("shaded.jar"));
+    try (FileSystem jar = FileSystems.newFileSystem(shaded)) {
+      Files.writeString(
+          jar.getPath("META-INF/services/org.jbtl.btl.BtlComponent"),
+          SelfComponent.class.getName());
+      Files.delete(jar.getPath("META-INF/services/org.jbtl.mca.ParameterGroup"));
+    }
+    Files.writeString(
+        directory.resolve("Host.java"),
+        """
+        void main() throws Exception {
+          URL[] path = {Path.of("shaded.jar").toUri().toURL(), Path.of("classes").toUri().toURL()};
+          new URLClassLoader(path).loadClass("app.Greeting")
+              .getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+        }
+        """);
+    Result result =
+        shell.run(
+            Prerequisites.program("mpirun.openmpi"),
+            "--oversubscribe",
+            "-np",
+            2,
+            Shell.JAVA,
+            "Host.java");
+    assertThat(result.out()).as("%s", result).contains("rank 0 has sum 3", "rank 1 has sum 3");
+  }
+
+  @Test
+  void theListOfStandardProvidersHasEveryService() throws Exception {
+    try (FileSystem jar = FileSystems.newFileSystem(directory.resolve("mpi.jar"));
+        Stream<Path> services = Files.list(jar.getPath("META-INF/services"))) {
+      Properties standard = new Properties();
+      standard.load(
+          new StringReader(
+              Files.readString(
+                  jar.getPath("org/jbtl/btl/internal/standard-providers.properties"))));
+      assertThat(services.filter(file -> file.getFileName().toString().startsWith("org.jbtl.")))
+          .hasSameSizeAs(standard.keySet())
+          .allSatisfy(
+              file ->
+                  assertThat(standard.getProperty(file.getFileName().toString()).split(" "))
+                      .containsExactlyInAnyOrderElementsOf(Files.readAllLines(file)));
+    }
   }
 }

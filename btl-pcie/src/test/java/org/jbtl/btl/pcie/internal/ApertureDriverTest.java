@@ -104,8 +104,8 @@ class ApertureDriverTest {
   void aPutIntoTheWindowNeedsNoTargetAndOthersAreStaged() throws Exception {
     byte[] data = Rig.random(300_000, 3);
     Rig.Outcomes done = new Rig.Outcomes();
-    try (Rig rig = Rig.onAperture(2, values);
-        Arena arena = Arena.ofConfined()) {
+    try (Arena arena = Arena.ofConfined();
+        Rig rig = Rig.onAperture(2, values)) {
       Endpoint endpoint = rig.endpoint(0, 1);
       MemorySegment inside = rig.module(1).allocateMemory(data.length, arena);
       MemorySegment outside = rig.module(1).allocateMemory(SIZE, arena).asSlice(0, data.length);
@@ -127,8 +127,8 @@ class ApertureDriverTest {
   @Test
   void registrationsBeyondTheGrantTableAreStaged() throws Exception {
     Rig.Outcomes done = new Rig.Outcomes();
-    try (Rig rig = Rig.onAperture(2, values);
-        Arena arena = Arena.ofConfined()) {
+    try (Arena arena = Arena.ofConfined();
+        Rig rig = Rig.onAperture(2, values)) {
       byte[] data = Rig.random(AreaLayout.GRANTS + 5, 4);
       MemorySegment target = rig.module(1).allocateMemory(data.length, arena);
       for (int i = 0; i < data.length; i++) {

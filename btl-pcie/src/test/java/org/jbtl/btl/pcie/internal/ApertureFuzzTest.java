@@ -78,8 +78,8 @@ class ApertureFuzzTest {
     List<Job> jobs = Rig.jobs(2, values);
     int refused = 0;
     for (int trial = 0; trial < 150; trial++) {
-      try (Rig rig = new Rig(jobs, ApertureDriver::open);
-          Arena blocks = Arena.ofConfined()) {
+      try (Arena blocks = Arena.ofConfined();
+          Rig rig = new Rig(jobs, ApertureDriver::open)) {
         MemorySegment target = rig.module(1).allocateMemory(1000, blocks);
         RemoteKey key = rig.module(1).register(Span.of(target), Access.WRITE).key();
         damage(division.area(0, 1) + AreaLayout.GRANT_TABLE, 32, 1);

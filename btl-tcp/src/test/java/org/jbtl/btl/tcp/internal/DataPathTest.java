@@ -1,6 +1,7 @@
 package org.jbtl.btl.tcp.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -92,18 +93,20 @@ class DataPathTest {
   }
 
   @Test
-  void aBodyThatIsFreedInFlightFailsTheSend() throws UnavailableException {
+  void aBodyCannotBeFreedInFlight() throws UnavailableException {
     try (Ranks ranks = new Ranks(2, "sndbuf=16k", "rcvbuf=16k")) {
       Endpoint to = ranks.add(0, 1);
       ranks.add(1, 0);
+      ranks.module(1).onMessage(BODY_TAG, (from, message) -> {});
       List<BtlException> outcomes = new ArrayList<>();
-      try (Arena arena = Arena.ofConfined()) {
-        Fragment fragment = ranks.module(0).allocate(0);
-        fragment.body().wrap(arena.allocate(500_000));
-        to.send(BODY_TAG, fragment, outcomes::add);
-      }
-      ranks.await(() -> !outcomes.isEmpty(), 0);
-      assertThat(outcomes.getFirst()).hasMessageContaining("freed");
+      Arena arena = Arena.ofConfined();
+      Fragment fragment = ranks.module(0).allocate(0);
+      fragment.body().wrap(arena.allocate(500_000));
+      to.send(BODY_TAG, fragment, outcomes::add);
+      assertThatIllegalStateException().isThrownBy(arena::close);
+      ranks.await(() -> !outcomes.isEmpty(), 0, 1);
+      assertThat(outcomes).containsOnlyNulls();
+      arena.close();
     }
   }
 

@@ -1,7 +1,7 @@
 package org.jbtl.btl.tcp.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -74,17 +74,17 @@ class InboxTest {
   }
 
   @Test
-  void stopsWritingToMemoryThatWasFreed() throws IOException {
+  void keepsTheMemoryOfABodyUntilAllOfItHasCome() throws IOException {
     ByteBuffer stream = ByteBuffer.allocate(MAX_SEND).order(ByteOrder.nativeOrder());
     stream.putLong(0, Wire.frame(1, 10_000)).limit(1000);
     Arena arena = Arena.ofConfined();
     Recorder recorder = new Recorder(arena.allocate(landing.byteSize()));
     Inbox inbox = new Inbox(new Trickle(stream, null), recorder, windows, MAX_SEND, 4096, 0);
     assertThat(inbox.receive()).isOne();
+    assertThatIllegalStateException().isThrownBy(arena::close);
+    stream.limit(Long.BYTES + 10_000);
+    assertThat(inbox.receive()).isPositive();
     arena.close();
-    stream.limit(MAX_SEND);
-    assertThatThrownBy(inbox::receive).hasMessageContaining("freed");
-    assertThat(stream.position()).isEqualTo(1000);
   }
 
   @Test

@@ -8,7 +8,9 @@ import org.jbtl.mpi.internal.MpiError;
  *
  * <p>A sender without credit waits, and says so. A receiver that is taking its messages pays it
  * back at that pace. One that polls but takes none may need a message that is being held back, so
- * it grants an overdraft, which later receives repay.
+ * it grants an overdraft, which later receives repay. Once it has none to give, the sender sends
+ * envelopes alone, as it does for long messages, which is all that a program needs if it does not
+ * count on buffering.
  */
 final class FlowControl {
   /** What a waiting message is reckoned to cost beyond its data. */
@@ -32,6 +34,7 @@ final class FlowControl {
   private int peerWindowKib;
   private long refundsReceived;
   private boolean starvationReported;
+  private boolean peerExhausted;
 
   // As a receiver.
   private long owed;
@@ -39,6 +42,7 @@ final class FlowControl {
   private long overdraft;
   private long refundsSent;
   private boolean peerStarved;
+  private boolean exhaustionReported;
   private long balanceAtTick;
   private int idleTicks;
   private long idleSince;
@@ -52,6 +56,15 @@ final class FlowControl {
 
   boolean hasCredit() {
     return credit > 0;
+  }
+
+  /** Returns whether the peer has said that it has no more credit to give. */
+  boolean isPeerExhausted() {
+    return peerExhausted;
+  }
+
+  void onExhausted() {
+    peerExhausted = true;
   }
 
   void spend(long length) {
@@ -68,6 +81,7 @@ final class FlowControl {
     credit += bytes + ((long) statedWindowKib - peerWindowKib) * KIB;
     peerWindowKib = statedWindowKib;
     refundsReceived++;
+    peerExhausted = false;
     starvationReported = false;
   }
 
@@ -107,6 +121,7 @@ final class FlowControl {
   /** Takes the peer's report, which means nothing if a refund has crossed it. */
   void onStarved(long refundsSeen) {
     peerStarved = refundsSeen == refundsSent;
+    exhaustionReported = false;
     idleTicks = 0;
   }
 
@@ -117,19 +132,26 @@ final class FlowControl {
     if (!peerStarved || link.endpoint.failure() != null) {
       return false;
     }
-    if (idleTicks++ == 0 || balanceAtTick != overdraft - owed) {
-      balanceAtTick = overdraft - owed;
+    if (idleTicks++ == 0 || balanceAtTick != balance()) {
+      balanceAtTick = balance();
       idleTicks = 1;
       idleSince = now;
     } else if (idleTicks > IDLE_TICKS_BEFORE_OVERDRAFT) {
       long grant = Math.min(Math.max(budget.window, overdraft / 4), budget.limit - budget.lent);
       if (grant + owed > 0) {
         refund(grant);
+      } else if (!exhaustionReported) {
+        exhaustionReported = link.signal(Wire.EXHAUSTED, 0, 0);
       } else if (hasTimedOut(now)) {
         peerStarved = !link.signal(Wire.OVERFLOW, 0, budget.limit);
       }
     }
     return peerStarved;
+  }
+
+  /** Returns a number that changes whenever one of the peer's messages is received. */
+  private long balance() {
+    return overdraft - owed + (exhaustionReported ? link.unexpected : 0);
   }
 
   /** A rank that seldom polls has not been waiting, so the ticks must add up to the time too. */

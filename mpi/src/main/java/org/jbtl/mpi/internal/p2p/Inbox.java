@@ -231,6 +231,7 @@ final class Inbox {
           link.flow.onStarved(value);
           messenger.noteStarved(link);
         }
+        case Wire.EXHAUSTED -> link.flow.onExhausted();
         case Wire.OVERFLOW -> link.refuseHeldBack(link.flow.onOverflow(value));
         case Wire.CANCEL -> withdraw(link, value);
         case Wire.PUT_DONE -> {

@@ -202,8 +202,15 @@ final class Link {
 
   /** Fails the sends that wait for credit, unless nobody would hear of it. */
   void refuseHeldBack(MpiError cause) {
+
     for (Outgoing work : envelopes) {
       if (work instanceof Send send) {
+        send.refuseIfHeldBack(cause);
+      }
+    }
+
+    for (Send send : messenger.sends.all()) {
+      if (send.goesOver(this)) {
         send.refuseIfHeldBack(cause);
       }
     }

@@ -63,6 +63,11 @@ public final class Send extends Operation implements Outgoing, Completion {
   private boolean disowned;
   private boolean cancelRequested;
 
+  /** Whether it waits for its receive only because the receiver had no room for the data. */
+  private boolean demoted;
+
+  private @Nullable MpiError refusal;
+
   /**
    * Whether it ended in its link's queue, where it stays until its turn, since a search is slow.
    */
@@ -124,15 +129,23 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
   }
 
-  /** Returns whether it waits for credit or for room, and so for no receive. */
+  /** Returns whether it waits for credit or for room, and would be done if it had them. */
   boolean isHeldBack() {
-    return stage == Stage.TO_ANNOUNCE || (stage == Stage.STREAMING && id == NO_ID);
+    return stage == Stage.TO_ANNOUNCE
+        || (stage == Stage.STREAMING && id == NO_ID)
+        || (stage == Stage.AWAITING_RECEIVER && demoted);
   }
 
   void refuseIfHeldBack(MpiError cause) {
-    if (stage == Stage.TO_ANNOUNCE && !disowned) {
+    if (disowned) {
+      return;
+    }
+    if (stage == Stage.TO_ANNOUNCE) {
       leftInQueue = true;
       abandon(cause);
+    } else if (demoted && !cancelRequested) {
+      refusal = cause;
+      cancel();
     }
   }
 
@@ -195,6 +208,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     restart();
     cancelled = false;
     cancelRequested = false;
+    refusal = null;
     disowned = false;
     buffered = false;
     problem = null;
@@ -242,7 +256,10 @@ public final class Send extends Operation implements Outgoing, Completion {
   }
 
   void withdrawn() {
-    cancelled = true;
+    cancelled = refusal == null;
+    if (!cancelled) {
+      problem = refusal;
+    }
     taken();
   }
 
@@ -257,11 +274,13 @@ public final class Send extends Operation implements Outgoing, Completion {
   private boolean announce() {
     Link via = link();
     long length = data.size();
-    if (!synchronous && length <= via.eagerLimit && !via.flow.hasCredit()) {
+    demoted = !synchronous && length <= via.eagerLimit && !via.flow.hasCredit();
+    if (demoted) {
       via.flow.reportStarvation();
-      return false;
-    }
-    if (!synchronous && length <= via.wholeLimit && problem == null) {
+      if (!via.flow.isPeerExhausted()) {
+        return false;
+      }
+    } else if (!synchronous && length <= via.wholeLimit && problem == null) {
       return sendWhole(via);
     }
     boolean keyed = length > via.wholeLimit && offerKey(via);

@@ -96,8 +96,11 @@ final class Wire {
   /** Signal: a send waits for credit, after this many CREDIT signals. */
   static final int STARVED = 5;
 
-  /** Signal: the receiver can give no more credit; the value is its {@code mpi_flow_limit}. */
+  /** Signal: the receiver has waited in vain at its {@code mpi_flow_limit}, which is the value. */
   static final int OVERFLOW = 6;
+
+  /** Signal: no credit is to be had for now, so every message is to wait for its receive. */
+  static final int EXHAUSTED = 7;
 
   private static final int RANK_BITS = 18;
 

@@ -68,7 +68,7 @@ class WireFuzzTest {
       }
       Span message = Span.of(words);
       self.sendInline(
-          random.nextInt(Wire.SIGNAL + 1),
+          random.nextInt(Wire.NOTICE + 1),
           message.wrap(message, 0, LENGTHS[random.nextInt(LENGTHS.length)]));
       for (int poll = 0; poll < 5; poll++) {
         engine.progress();

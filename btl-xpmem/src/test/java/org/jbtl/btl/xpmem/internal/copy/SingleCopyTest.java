@@ -1,10 +1,12 @@
 package org.jbtl.btl.xpmem.internal.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.jbtl.btl.BtlException.Reason.ACCESS;
 import static org.jbtl.btl.BtlException.Reason.CLOSED;
 
 import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
 import org.jbtl.btl.AtomicOperation;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
@@ -126,21 +128,19 @@ class SingleCopyTest {
   }
 
   @EachMechanism
-  void freedMemoryIsAnErrorOnEitherSide(String mechanism) throws InterruptedException {
+  void memoryIsFreedOnlyOnceItsKeyIsRevoked(String mechanism) {
     try (Pair pair = Pair.on(mechanism)) {
-      Span freed;
-      RemoteKey toFreed;
-      try (Arena arena = Arena.ofConfined()) {
-        freed = Span.of(SharedPool.allocate(SIZE, arena));
-        toFreed = pair.register(1, freed).key();
-      }
+      Arena arena = Arena.ofConfined();
+      Span memory = Span.of(SharedPool.allocate(SIZE, arena));
+      Registration registration = pair.register(1, memory);
+      RemoteKey revoked = new RemoteKey().set(registration.key());
+      assertThatIllegalStateException().isThrownBy(arena::close);
+      registration.close();
+      arena.close();
+
       RemoteKey good = pair.register(1, pair.pooled(SIZE)).key();
-      assertThat(pair.finish(pair.start(0, false, freed, good), 1, 0).reason()).isEqualTo(ACCESS);
-      Thread.sleep(110); // until the owner's next look at its registrations
-      for (int i = 0; i < 256; i++) {
-        pair.ranks[1].progress();
-      }
-      assertThat(pair.finish(pair.start(0, true, pair.pooled(8), toFreed), 0).reason())
+      assertThat(pair.finish(pair.start(0, false, memory, good), 1, 0).reason()).isEqualTo(ACCESS);
+      assertThat(pair.finish(pair.start(0, true, pair.pooled(8), revoked), 0).reason())
           .isEqualTo(ACCESS);
     }
   }
@@ -203,7 +203,7 @@ class SingleCopyTest {
   static final class ShortMessages {
     public static void main(String[] args) {
       try (Pair pair = new Pair()) {
-        Span direct = pair.unpooled(64);
+        Span direct = Span.of(ByteBuffer.allocateDirect(64));
         Result heard = new Result();
         pair.ranks[1].onMessage(1, (from, message) -> heard.done = true);
         if (direct.size() < pair.from(0).rmaThreshold(direct)) {

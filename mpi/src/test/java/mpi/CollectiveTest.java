@@ -238,11 +238,12 @@ class CollectiveTest {
       COMM_WORLD.gather(data, 1, INT, 0);
       COMM_WORLD.reduce(data, 1, INT, SUM, 0);
     }
-    int[] roomy = {-1, -1, -1, -1, -1, -1};
-    COMM_WORLD.gather(new int[] {me}, 1, INT, roomy, 2, INT, 0);
-    assertThat(roomy)
-        .containsExactly(
-            me == 0 ? new int[] {0, -1, 1, -1, 2, -1} : new int[] {-1, -1, -1, -1, -1, -1});
+    int[] roomy = new int[6];
+    if (me == 0) {
+      raises(MPI.ERR_COUNT, () -> COMM_WORLD.gather(new int[1], 1, INT, roomy, 2, INT, 0));
+    } else {
+      COMM_WORLD.gather(new int[1], 1, INT, roomy, 2, INT, 0);
+    }
   }
 
   private static void aFailingUserFunctionFailsEveryRank() throws MPIException {

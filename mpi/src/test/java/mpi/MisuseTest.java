@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.jbtl.mpi.internal.ErrorClass;
 import org.jbtl.mpi.internal.MpiError;
@@ -33,19 +34,23 @@ class MisuseTest {
                     return raises(MPI.ERR_OTHER, () -> COMM_WORLD.send(null, 0, MPI.INT, 0, 0));
                   });
           Thread.ofPlatform().start(intruder);
-          UserFunction waitsForIntruder =
-              new UserFunction() {
-                @Override
-                public void call(Object in, Object inOut, int count, Datatype type) {
-                  inside.countDown();
-                  while (!intruder.isDone()) {
-                    Thread.onSpinWait();
-                  }
-                }
-              };
-          Comm.reduceLocal(new int[1], new int[1], 1, MPI.INT, new Op(waitsForIntruder, true));
+
+          Comm.reduceLocal(
+              new int[1], new int[1], 1, MPI.INT, new Op(waitingFor(intruder, inside), true));
           assertThat(intruder.get()).contains("InitThread");
         });
+  }
+
+  private static UserFunction waitingFor(Future<?> task, CountDownLatch called) {
+    return new UserFunction() {
+      @Override
+      public void call(Object in, Object inOut, int count, Datatype type) {
+        called.countDown();
+        while (!task.isDone()) {
+          Thread.onSpinWait();
+        }
+      }
+    };
   }
 
   @Test

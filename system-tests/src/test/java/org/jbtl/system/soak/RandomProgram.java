@@ -16,6 +16,8 @@ final class RandomProgram {
   static final String VERDICT = "agrees with the model";
   static final String FAULT = "differs from the model";
 
+  private static final int LEAST_STEPS = 30;
+
   private final SplittableRandom plan;
   private final SplittableRandom own;
   private final Intracomm world = MPI.COMM_WORLD;
@@ -40,7 +42,7 @@ final class RandomProgram {
     try {
       program.runFor(Integer.parseInt(args[0]));
       program.loseARank();
-      MPI.Finalize();
+      program.leave();
     } catch (MPIException | RuntimeException | AssertionError e) {
       System.out.println("rank " + rank + " " + FAULT + " in step " + program.steps);
       e.printStackTrace(System.out);
@@ -63,7 +65,7 @@ final class RandomProgram {
         default -> renumber();
       }
       check(Thread.interrupted() || !interrupted, "the interrupt was lost");
-      more[0] = MPI.wtime() < end;
+      more[0] = steps < LEAST_STEPS || MPI.wtime() < end;
       world.allReduce(more, 1, MPI.BOOLEAN, MPI.LAND); // also keeps the steps' messages apart
     }
   }
@@ -112,6 +114,18 @@ final class RandomProgram {
           left,
           0);
       received.expect(round * size + left, count);
+    }
+  }
+
+  private void leave() throws MPIException {
+    boolean alone = comm.getSize() == 1;
+    try {
+      MPI.Finalize();
+      check(alone, "Finalize went ahead without the lost rank");
+    } catch (MPIException e) {
+      if (alone) {
+        throw e;
+      }
     }
   }
 

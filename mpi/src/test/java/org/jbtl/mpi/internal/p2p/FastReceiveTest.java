@@ -23,7 +23,11 @@ class FastReceiveTest {
               new Engine(
                   Btl.open(bootstrap, Parameters.defaults().with("btl", "self,xpmem")), false)) {
             Channel channel = new Channel(engine, 0, rank, new int[] {0, 1, 2});
-            if (rank == 0) {
+            if (rank == 1) {
+              engine.await(
+                  PointToPoint.send(channel, SendMode.STANDARD, null, 0, TypeMap.BYTES, 0, 0));
+            } else if (rank == 0) {
+              engine.await(PointToPoint.receive(channel, null, 0, TypeMap.BYTES, 1, 0));
               engine.btl().endpoint(2).fail(BtlException.Reason.PEER_LOST, "cut off", null);
               engine.progress();
               assertThat(channel.loss()).isNotNull();

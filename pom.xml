@@ -27,6 +27,7 @@
     <module>btl-efa</module>
     <module>btl-pcie</module>
     <module>example-btl</module>
+    <module>mpi-engine</module>
     <module>mpi</module>
     <module>ompi-bridge</module>
     <module>examples</module>
@@ -91,6 +92,11 @@
       <dependency>
         <groupId>org.jbtl</groupId>
         <artifactId>btl-pcie</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jbtl</groupId>
+        <artifactId>mpi-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>mpi</artifactId>
-  <description>Package mpi, compatible with Open MPI's Java bindings, and the message layer under it</description>
+  <description>Package mpi, compatible with Open MPI's Java bindings</description>
 
   <properties>
     <!-- One test holds two arrays of 2.4 GB. -->
@@ -23,7 +23,7 @@
     </dependency>
     <dependency>
       <groupId>org.jbtl</groupId>
-      <artifactId>launch</artifactId>
+      <artifactId>mpi-engine</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jbtl</groupId>

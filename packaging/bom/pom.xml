@@ -71,6 +71,11 @@
       </dependency>
       <dependency>
         <groupId>org.jbtl</groupId>
+        <artifactId>mpi-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jbtl</groupId>
         <artifactId>mpi</artifactId>
         <version>${project.version}</version>
       </dependency>

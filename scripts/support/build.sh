@@ -16,7 +16,8 @@ build() {
 compile() {
   local log=$root/target/jbtl-build.log fresh=$lib.new
   echo "jbtl: building; the log is $log"
-  rm -rf "$fresh" "$root/packaging/archive/target"
+  # Maven never removes a service file that has moved to another module.
+  rm -rf "$fresh" "$root/packaging/archive/target" "$root"/*/target/classes/META-INF/services
   mkdir "$fresh"
   touch "$fresh/started"
   (cd "$root" && JAVA_HOME=$jdk "$mvn" -B -ntp -T 2 -Djbtl.quick -Dmaven.test.skip=true \

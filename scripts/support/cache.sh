@@ -33,7 +33,7 @@ make_cache() (
   record() {
     timeout 120 "$jdk/bin/java" "${launcher[@]}" -XX:AOTMode=record -XX:AOTConfiguration=launcher.conf \
       -cp "$class_path" org.jbtl.cli.run.Run 3 false "$class_path" "${rank[@]}" \
-      -XX:AOTMode=record -XX:AOTConfiguration=rank-%p.conf -- org.jbtl.cli.run.Rehearsal || return
+      -XX:AOTMode=record -XX:AOTConfiguration=rank-%p.conf -- org.jbtl.cli.run.TrainingRun || return
     local pid status=0
     pid=$(sed -n 's/^rank 0 is \([0-9]*\) .*/\1/p' log)
     create launcher.aot launcher.conf "${launcher[@]}" &

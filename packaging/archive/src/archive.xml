@@ -46,6 +46,8 @@
       <fileMode>0644</fileMode>
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
+        <exclude>com.google.code.gson:*</exclude>
+        <exclude>com.google.errorprone:*</exclude>
         <exclude>info.picocli:*</exclude>
       </excludes>
     </dependencySet>
@@ -55,6 +57,8 @@
       <fileMode>0644</fileMode>
       <useProjectArtifact>false</useProjectArtifact>
       <includes>
+        <include>com.google.code.gson:*</include>
+        <include>com.google.errorprone:*</include>
         <include>info.picocli:*</include>
       </includes>
     </dependencySet>

@@ -18,7 +18,7 @@ module org.jbtl.btl {
       org.jbtl.btl.xpmem,
       org.jbtl.cli,
       org.jbtl.launch,
-      org.jbtl.mpi;
+      org.jbtl.engine;
 
   uses org.jbtl.bootstrap.BootstrapProvider;
   uses org.jbtl.btl.BtlComponent;

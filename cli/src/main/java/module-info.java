@@ -3,6 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** The {@code jbtl} command. */
 @NullMarked
 module org.jbtl.cli {
+  requires com.google.gson;
   requires info.picocli;
   requires jdk.compiler;
   requires org.jbtl.btl;
@@ -14,5 +15,6 @@ module org.jbtl.cli {
   opens org.jbtl.cli.bench to
       info.picocli;
   opens org.jbtl.cli.info to
+      com.google.gson,
       info.picocli;
 }

@@ -4,11 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module org.jbtl.mpi {
   requires transitive org.jbtl.btl;
-  requires org.jbtl.launch;
+  requires org.jbtl.engine;
 
   exports mpi;
-
-  provides org.jbtl.mca.ParameterGroup with
-      org.jbtl.mpi.internal.MpiParameters,
-      org.jbtl.mpi.internal.coll.CollectiveParameters;
 }

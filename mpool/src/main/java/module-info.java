@@ -15,5 +15,5 @@ module org.jbtl.mpool {
       org.jbtl.btl.xpmem,
       org.jbtl.cli,
       org.jbtl.launch,
-      org.jbtl.mpi;
+      org.jbtl.engine;
 }

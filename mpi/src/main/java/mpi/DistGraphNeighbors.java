@@ -1,12 +1,12 @@
 package mpi;
 
-import org.jbtl.mpi.internal.topology.DistributedGraph;
+import org.jbtl.engine.Topologies;
 
 /** This rank's edges in a distributed graph, in the order of their blocks. Immutable. */
 public final class DistGraphNeighbors {
-  private final DistributedGraph graph;
+  private final Topologies.Edges graph;
 
-  DistGraphNeighbors(DistributedGraph graph) {
+  DistGraphNeighbors(Topologies.Edges graph) {
     this.graph = graph;
   }
 
@@ -22,7 +22,7 @@ public final class DistGraphNeighbors {
 
   /** Returns whether the graph was created with weights; if not, every edge weighs 1. */
   public boolean isWeighted() {
-    return graph.isWeighted();
+    return graph.weighted();
   }
 
   /** Returns the rank that incoming edge {@code i} comes from. */

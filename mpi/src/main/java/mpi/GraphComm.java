@@ -1,16 +1,12 @@
 package mpi;
 
-import static org.jbtl.mpi.internal.MpiError.present;
-
-import org.jbtl.mpi.internal.comm.Communicator;
-import org.jbtl.mpi.internal.topology.DistributedGraph;
-import org.jbtl.mpi.internal.topology.Graph;
+import org.jbtl.engine.Communicator;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator whose ranks form a graph, either known to all or distributed. */
 public final class GraphComm extends Intracomm {
-  GraphComm(@Nullable Communicator communicator, ErrorPolicy policy) {
-    super(communicator, policy);
+  GraphComm(@Nullable Communicator handle) {
+    super(handle);
   }
 
   @Override
@@ -33,54 +29,28 @@ public final class GraphComm extends Intracomm {
     return (GraphComm) super.clone();
   }
 
-  @Override
-  GraphComm sameKind(Communicator twin) {
-    return new GraphComm(twin, inheritedPolicy());
-  }
-
   /** Returns the graph that was given to {@link #createGraph}. */
   public GraphParms getDims() throws MPIException {
-    Communicator c = current();
-    try {
-      return new GraphParms(graph(c));
-    } catch (RuntimeException e) {
-      throw raise(e);
-    }
+    return new GraphParms(handle().topologies().graphShape());
   }
 
   /** Returns a rank's neighbours in a graph from {@link #createGraph}. */
   public int[] getNeighbors(int rank) throws MPIException {
-    Communicator c = current();
-    try {
-      return graph(c).neighborsOf(rank);
-    } catch (RuntimeException e) {
-      throw raise(e);
-    }
+    return handle().topologies().neighborsOf(rank);
   }
 
   /** Returns this rank's edges in a distributed graph. */
   public DistGraphNeighbors getDistGraphNeighbors() throws MPIException {
-    Communicator c = current();
-    try {
-      return new DistGraphNeighbors(c.topology(DistributedGraph.class, "a distributed graph"));
-    } catch (RuntimeException e) {
-      throw raise(e);
-    }
+    return new DistGraphNeighbors(handle().topologies().edges());
   }
 
   /** Returns the rank that this process would have in such a graph, or {@link MPI#UNDEFINED}. */
   public int map(int[] index, int[] edges) throws MPIException {
-    Communicator c = current();
-    try {
-      return c.rank() < Graph.size(present(index, "index"), present(edges, "edges"), c.size())
-          ? c.rank()
-          : MPI.UNDEFINED;
-    } catch (RuntimeException e) {
-      throw raise(e);
-    }
+    return handle().topologies().rankInGraph(index, edges);
   }
 
-  private static Graph graph(Communicator c) {
-    return c.topology(Graph.class, "a graph from createGraph");
+  @Override
+  GraphComm sameKind(Communicator twin) {
+    return new GraphComm(twin);
   }
 }

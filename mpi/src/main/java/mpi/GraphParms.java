@@ -1,12 +1,12 @@
 package mpi;
 
-import org.jbtl.mpi.internal.topology.Graph;
+import org.jbtl.engine.Topologies;
 
 /** A graph topology, as {@link Intracomm#createGraph} takes it. Immutable. */
 public final class GraphParms {
-  private final Graph graph;
+  private final Topologies.GraphShape graph;
 
-  GraphParms(Graph graph) {
+  GraphParms(Topologies.GraphShape graph) {
     this.graph = graph;
   }
 

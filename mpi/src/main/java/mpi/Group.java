@@ -1,7 +1,6 @@
 package mpi;
 
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.comm.Groups;
+import org.jbtl.engine.ProcessGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,60 +8,30 @@ import org.jspecify.annotations.Nullable;
  * MPI#COMM_WORLD}. Any thread may use a group until one frees it.
  */
 public final class Group implements Freeable {
-  static final Group EMPTY = new Group(new int[0]);
+  static final Group EMPTY = new Group(ProcessGroup.EMPTY);
 
-  private int @Nullable [] processes;
+  private @Nullable ProcessGroup processes;
 
-  /** Takes process numbers in rank order, which nobody may change; null makes the null group. */
-  Group(int @Nullable [] processes) {
+  Group(ProcessGroup processes) {
     this.processes = processes;
-  }
-
-  /** Returns the process numbers in rank order, which the caller must not change. */
-  int[] processes() {
-    return processesOf(this);
-  }
-
-  /** Returns {@link #processes()} of an argument, or throws ERR_GROUP if it is null or freed. */
-  static int[] processesOf(@Nullable Group group) {
-    int[] members = group == null ? null : group.processes;
-    if (members == null) {
-      throw ErrorClass.GROUP.error("the group is null or has been freed");
-    }
-    return members;
   }
 
   /** Returns the number of processes. */
   public int getSize() throws MPIException {
-    Library.check();
-    try {
-      return processes().length;
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    return live(this).size();
   }
 
   /** Returns this process's rank in the group, or {@link MPI#UNDEFINED}. */
   public int getRank() throws MPIException {
-    Library.check();
-    try {
-      return Groups.rankOf(processes(), Library.engine().btl().rank());
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    return live(this).rankOf(Library.engine().process());
   }
 
   /** Makes this the null group. {@link MPI#GROUP_EMPTY} stays as it is. */
   @Override
   public void free() throws MPIException {
-    Library.check();
-    try {
-      processesOf(this);
-      if (!equals(EMPTY)) {
-        processes = null;
-      }
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
+    live(this);
+    if (!equals(EMPTY)) {
+      processes = null;
     }
   }
 
@@ -76,91 +45,60 @@ public final class Group implements Freeable {
    * group1}, with {@link MPI#UNDEFINED} for those that are absent.
    */
   public static int[] translateRanks(Group group1, int[] ranks1, Group group2) throws MPIException {
-    Library.check();
-    try {
-      return Groups.translate(processesOf(group1), ranks1, processesOf(group2));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    ProcessGroup from = live(group1);
+    ProcessGroup to = live(group2);
+    return Library.local().ask(() -> from.translate(ranks1, to));
   }
 
   /** Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} if only the order differs, or UNEQUAL. */
   public static int compare(Group group1, Group group2) throws MPIException {
-    Library.check();
-    try {
-      return Groups.compare(processesOf(group1), processesOf(group2));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    return live(group1).compareWith(live(group2));
   }
 
   /** Returns the processes of {@code group1}, followed by the others of {@code group2}. */
   public static Group union(Group group1, Group group2) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.union(processesOf(group1), processesOf(group2)));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    return new Group(live(group1).union(live(group2)));
   }
 
   /** Returns the processes of {@code group1} that are also in {@code group2}. */
   public static Group intersection(Group group1, Group group2) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.intersection(processesOf(group1), processesOf(group2)));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    return new Group(live(group1).intersection(live(group2)));
   }
 
   /** Returns the processes of {@code group1} that are not in {@code group2}. */
   public static Group difference(Group group1, Group group2) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.difference(processesOf(group1), processesOf(group2)));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    return new Group(live(group1).difference(live(group2)));
   }
 
   /** Returns the processes with the given distinct ranks, in that order. */
   public Group incl(int[] ranks) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.include(processes(), ranks));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    ProcessGroup all = live(this);
+    return new Group(Library.local().ask(() -> all.include(ranks)));
   }
 
   /** Returns the group without the given distinct ranks. */
   public Group excl(int[] ranks) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.exclude(processes(), ranks));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    ProcessGroup all = live(this);
+    return new Group(Library.local().ask(() -> all.exclude(ranks)));
   }
 
   /** Like {@link #incl}, with the ranks given as triples of first rank, last rank and stride. */
   public Group rangeIncl(int[][] ranges) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.include(processes(), Groups.expand(processes(), ranges)));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    ProcessGroup all = live(this);
+    return new Group(Library.local().ask(() -> all.include(all.expand(ranges))));
   }
 
   /** Like {@link #excl}, with the ranks given as triples of first rank, last rank and stride. */
   public Group rangeExcl(int[][] ranges) throws MPIException {
-    Library.check();
-    try {
-      return new Group(Groups.exclude(processes(), Groups.expand(processes(), ranges)));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    ProcessGroup all = live(this);
+    return new Group(Library.local().ask(() -> all.exclude(all.expand(ranges))));
+  }
+
+  static @Nullable ProcessGroup processesOf(@Nullable Group group) {
+    return group == null ? null : group.processes;
+  }
+
+  private static ProcessGroup live(@Nullable Group group) throws MPIException {
+    return Library.local().ask(() -> ProcessGroup.present(processesOf(group)));
   }
 }

@@ -1,8 +1,6 @@
 package mpi;
 
-import org.jbtl.mpi.internal.coll.Collective;
-import org.jbtl.mpi.internal.comm.Communicator;
-import org.jbtl.mpi.internal.comm.Communicators;
+import org.jbtl.engine.Communicator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * {@link MPI#ROOT} and the others {@link MPI#PROC_NULL}.
  */
 public final class Intercomm extends Comm {
-  Intercomm(@Nullable Communicator communicator, ErrorPolicy policy) {
-    super(communicator, policy);
+  Intercomm(@Nullable Communicator handle) {
+    super(handle);
   }
 
   @Override
@@ -35,36 +33,29 @@ public final class Intercomm extends Comm {
     return (Intercomm) super.clone();
   }
 
-  @Override
-  Intercomm sameKind(Communicator twin) {
-    return new Intercomm(twin, inheritedPolicy());
-  }
-
   /** Returns the number of ranks in the remote group. */
   public int getRemoteSize() throws MPIException {
-    return current().peers().length;
+    return handle().peers().size();
   }
 
   /** Returns the remote group. */
   public Group getRemoteGroup() throws MPIException {
-    return new Group(current().peers());
+    return new Group(handle().peers());
   }
 
   /** Joins both groups; if only one passes {@code high}, its ranks come last. Collective. */
   public Intracomm merge(boolean high) throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      return new Intracomm(Communicators.merge(c, high), inheritedPolicy());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new Intracomm(handle().merge(high));
   }
 
   /** Returns the null communicator, since no process is spawned by another. */
   public static Intercomm getParent() throws MPIException {
-    Library.check();
-    return new Intercomm(null, MPI.COMM_WORLD.inheritedPolicy());
+    Library.engine();
+    return new Intercomm(null);
+  }
+
+  @Override
+  Intercomm sameKind(Communicator twin) {
+    return new Intercomm(twin);
   }
 }

@@ -1,16 +1,11 @@
 package mpi;
 
-import static org.jbtl.mpi.internal.MpiError.present;
+import static mpi.Datatype.typeOf;
+import static org.jbtl.engine.Collectives.IN_PLACE;
 
-import java.util.Arrays;
-import java.util.Map;
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.coll.Collective;
-import org.jbtl.mpi.internal.comm.Communicator;
-import org.jbtl.mpi.internal.comm.Communicators;
-import org.jbtl.mpi.internal.topology.DistributedGraph;
-import org.jbtl.mpi.internal.topology.Graph;
-import org.jbtl.mpi.internal.topology.Grid;
+import java.nio.Buffer;
+import org.jbtl.engine.Communicator;
+import org.jbtl.engine.ErrorClass;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +13,9 @@ import org.jspecify.annotations.Nullable;
  * is left out one that {@link #isNull}. Topologies keep the ranks' order whatever {@code reorder}.
  */
 @SuppressWarnings("DoNotCallSuggester") // programs that name the unsupported calls must compile
-public class Intracomm extends DynamicProcessCalls {
-  /** Creates a predefined communicator, for {@link Comm#bindPredefined}. */
-  Intracomm(ErrorPolicy policy) {
-    super(null, policy);
-  }
-
-  Intracomm(@Nullable Communicator communicator, ErrorPolicy policy) {
-    super(communicator, policy);
+public class Intracomm extends Comm {
+  Intracomm(@Nullable Communicator handle) {
+    super(handle);
   }
 
   @Override
@@ -48,83 +38,31 @@ public class Intracomm extends DynamicProcessCalls {
     return (Intracomm) super.clone();
   }
 
-  @Override
-  Intracomm sameKind(Communicator twin) {
-    return new Intracomm(twin, inheritedPolicy());
-  }
-
   /** Joins the ranks of each colour, ordered by key and then by rank; UNDEFINED joins none. */
   public final Intracomm split(int colour, int key) throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      return new Intracomm(Communicators.split(c, colour, key), inheritedPolicy());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new Intracomm(handle().split(colour, key));
   }
 
   /** Joins the ranks of each host for {@link Comm#TYPE_SHARED}; UNDEFINED joins none. */
   public final Intracomm splitType(int splitType, int key, @Nullable Info info)
       throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
-        throw ErrorClass.ARG.error("the split type is TYPE_SHARED or UNDEFINED, not " + splitType);
-      }
-      Map<String, String> hints = Info.hintsOf(info);
-      int colour = splitType == TYPE_SHARED ? Communicators.hostColour(c) : MPI.UNDEFINED;
-      return withHints(
-          new Intracomm(Communicators.split(c, colour, key), inheritedPolicy()), hints);
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new Intracomm(handle().splitByType(splitType, key, Info.hintsOf(info)));
   }
 
   /** Joins the processes of a group. Ranks may name different groups if these do not overlap. */
   public final Intracomm create(Group group) throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      return new Intracomm(
-          Communicators.create(c, Group.processesOf(group), null), inheritedPolicy());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new Intracomm(handle().create(Group.processesOf(group)));
   }
 
   /** Like {@link #create}, but only the members call it; the tag tells concurrent calls apart. */
   public final Intracomm createGroup(Group group, int tag) throws MPIException {
-    Communicator c = enter();
-    try {
-      return new Intracomm(
-          Communicators.createAmong(c, Group.processesOf(group), tag), inheritedPolicy());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leave();
-    }
+    return new Intracomm(handle().createAmong(Group.processesOf(group), tag));
   }
 
   /** Arranges the first ranks in a grid, with the last coordinate running fastest. */
   public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder)
       throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      int size =
-          Grid.size(present(dims, "dims"), present(periods, "periods"), c.size(), ErrorClass.ARG);
-      Grid grid = c.rank() < size ? new Grid(dims, periods, c.rank()) : null;
-      return new CartComm(
-          Communicators.create(c, Arrays.copyOf(c.group(), size), grid), inheritedPolicy());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new CartComm(handle().topologies().createGrid(dims, periods));
   }
 
   /**
@@ -135,17 +73,7 @@ public class Intracomm extends DynamicProcessCalls {
    */
   public final GraphComm createGraph(int[] index, int[] edges, boolean reorder)
       throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      int size = Graph.size(present(index, "index"), present(edges, "edges"), c.size());
-      Graph graph = c.rank() < size ? new Graph(index, edges, c.rank()) : null;
-      return new GraphComm(
-          Communicators.create(c, Arrays.copyOf(c.group(), size), graph), inheritedPolicy());
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new GraphComm(handle().topologies().createGraph(index, edges));
   }
 
   /** Creates a graph of which any rank names any edges: {@code degrees[i]} leave each source. */
@@ -157,23 +85,10 @@ public class Intracomm extends DynamicProcessCalls {
       @Nullable Info info,
       boolean reorder)
       throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      Map<String, String> hints = Info.hintsOf(info);
-      return distributed(
-          c,
-          DistributedGraph.collect(
-              c.team(),
-              present(sources, "sources"),
-              present(degrees, "degrees"),
-              present(destinations, "destinations"),
-              weights),
-          hints);
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new GraphComm(
+        handle()
+            .topologies()
+            .createDistributed(sources, degrees, destinations, weights, Info.hintsOf(info)));
   }
 
   /** Creates a graph without weights, of which any rank names any edges. */
@@ -192,22 +107,10 @@ public class Intracomm extends DynamicProcessCalls {
       @Nullable Info info,
       boolean reorder)
       throws MPIException {
-    Communicator c = enterCall(Collective.CONSTRUCT);
-    try {
-      return distributed(
-          c,
-          DistributedGraph.adjacent(
-              present(sources, "sources"),
-              sourceWeights,
-              present(destinations, "destinations"),
-              destWeights,
-              c.size()),
-          Info.hintsOf(info));
-    } catch (RuntimeException e) {
-      throw raise(e);
-    } finally {
-      leaveCall(c);
-    }
+    return new GraphComm(
+        handle()
+            .topologies()
+            .createAdjacent(sources, sourceWeights, destinations, destWeights, Info.hintsOf(info)));
   }
 
   /** Creates a graph without weights, of which each rank names its own edges. */
@@ -261,8 +164,185 @@ public class Intracomm extends DynamicProcessCalls {
     throw unsupported("lookupName");
   }
 
-  private GraphComm distributed(Communicator c, DistributedGraph graph, Map<String, String> hints) {
-    return withHints(
-        new GraphComm(Communicators.create(c, c.group(), graph), inheritedPolicy()), hints);
+  /** Gives each rank the combination of the items of all ranks up to and with its own. */
+  public void scan(
+      @Nullable Object sendbuf,
+      @Nullable Object recvbuf,
+      int count,
+      @Nullable Datatype type,
+      @Nullable Op op)
+      throws MPIException {
+    handle().collectives().scan(sendbuf, 0, recvbuf, 0, count, typeOf(type), Op.handleOf(op), null);
+  }
+
+  /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
+  public Request iScan(
+      @Nullable Object sendbuf,
+      @Nullable Object recvbuf,
+      int count,
+      @Nullable Datatype type,
+      @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .scan(sendbuf, 0, recvbuf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** The form for buffers, which older class files link to. */
+  public Request iScan(
+      @Nullable Buffer sendbuf,
+      @Nullable Buffer recvbuf,
+      int count,
+      @Nullable Datatype type,
+      @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .scan(sendbuf, 0, recvbuf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** Scans in place: the result replaces this rank's items. */
+  public void scan(@Nullable Object buf, int count, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    handle().collectives().scan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), null);
+  }
+
+  /** Starts {@link #scan(Object, int, Datatype, Op)}. */
+  public Request iScan(@Nullable Object buf, int count, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .scan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** The form for buffers, which older class files link to. */
+  public Request iScan(@Nullable Buffer buf, int count, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .scan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /**
+   * Gives each rank the combination of the items of all ranks before it. Rank 0's {@code recvbuf}
+   * is not looked at.
+   */
+  public void exScan(
+      @Nullable Object sendbuf,
+      @Nullable Object recvbuf,
+      int count,
+      @Nullable Datatype type,
+      @Nullable Op op)
+      throws MPIException {
+    handle()
+        .collectives()
+        .exclusiveScan(sendbuf, 0, recvbuf, 0, count, typeOf(type), Op.handleOf(op), null);
+  }
+
+  /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
+  public Request iExScan(
+      @Nullable Object sendbuf,
+      @Nullable Object recvbuf,
+      int count,
+      @Nullable Datatype type,
+      @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .exclusiveScan(sendbuf, 0, recvbuf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** The form for buffers, which older class files link to. */
+  public Request iExScan(
+      @Nullable Buffer sendbuf,
+      @Nullable Buffer recvbuf,
+      int count,
+      @Nullable Datatype type,
+      @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .exclusiveScan(sendbuf, 0, recvbuf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** Scans exclusively in place; rank 0 keeps its items. */
+  public void exScan(@Nullable Object buf, int count, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    handle()
+        .collectives()
+        .exclusiveScan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), null);
+  }
+
+  /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
+  public Request iExScan(@Nullable Object buf, int count, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .exclusiveScan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** The form for buffers, which older class files link to. */
+  public Request iExScan(@Nullable Buffer buf, int count, @Nullable Datatype type, @Nullable Op op)
+      throws MPIException {
+    return handle()
+        .collectives()
+        .exclusiveScan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), new Request());
+  }
+
+  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public Intercomm spawn(
+      String command,
+      String @Nullable [] argv,
+      int maxprocs,
+      Info info,
+      int root,
+      int @Nullable [] errcodes)
+      throws MPIException {
+    throw unsupported("spawn");
+  }
+
+  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public Intercomm spawnMultiple(
+      String[] commands,
+      String[] @Nullable [] argv,
+      int[] maxprocs,
+      Info[] info,
+      int root,
+      int @Nullable [] errcodes)
+      throws MPIException {
+    throw unsupported("spawnMultiple");
+  }
+
+  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public Intercomm accept(String port, int root) throws MPIException {
+    throw unsupported("accept");
+  }
+
+  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public Intercomm accept(String port, Info info, int root) throws MPIException {
+    throw unsupported("accept");
+  }
+
+  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public Intercomm connect(String port, int root) throws MPIException {
+    throw unsupported("connect");
+  }
+
+  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  public Intercomm connect(String port, Info info, int root) throws MPIException {
+    throw unsupported("connect");
+  }
+
+  @Override
+  Intracomm sameKind(Communicator twin) {
+    return new Intracomm(twin);
+  }
+
+  /** Returns an exception whatever the error handler, so that a program can do without the call. */
+  private static MPIException unsupported(String call) throws MPIException {
+    Library.engine();
+    return new MPIException(
+        ErrorClass.UNSUPPORTED_OPERATION.error(
+            call + " is not supported: a job has only the processes that it started with"));
   }
 }

@@ -11,13 +11,8 @@ import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.Objects;
 import org.jbtl.btl.Btl;
-import org.jbtl.btl.internal.Identity;
-import org.jbtl.mpi.internal.Engine;
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.LaunchInfo;
-import org.jbtl.mpi.internal.MpiError;
-import org.jbtl.mpool.SharedPool;
-import org.jbtl.mpool.internal.Slices;
+import org.jbtl.engine.Buffers;
+import org.jbtl.engine.Engine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * then.
  *
  * <p>Unless {@link #InitThread} was asked for {@link #THREAD_MULTIPLE}, one thread calls MPI at a
- * time, and nothing is locked.
+ * time.
  *
  * <p>Buffers from {@code new*Buffer} can be made at any time, and are zeroed, direct and in native
  * byte order. They come from memory that other ranks on the host can map, which makes them the
@@ -403,16 +398,16 @@ public final class MPI {
   public static final int ERR_RMA_FLAVOR = 70;
 
   /** Every rank of the job. */
-  public static final Intracomm COMM_WORLD = new Intracomm(Library.WORLD_POLICY);
+  public static final Intracomm COMM_WORLD = new Intracomm(null);
 
   /** This rank alone. */
-  public static final Intracomm COMM_SELF = new Intracomm(new ErrorPolicy(Errhandler.FATAL));
+  public static final Intracomm COMM_SELF = new Intracomm(null);
 
   /** The group with no members. */
   public static final Group GROUP_EMPTY = Group.EMPTY;
 
   /** The request that stands for no operation. */
-  public static final Request REQUEST_NULL = new Request(null, Library.WORLD_POLICY);
+  public static final Request REQUEST_NULL = new Request();
 
   /** How the job was started. */
   public static final Info INFO_ENV = Info.ENV;
@@ -537,9 +532,6 @@ public final class MPI {
   /** For accumulating: leaves the target's value. */
   public static final Op NO_OP = Op.NO_OP;
 
-  /** Finalize meets apart from COMM_WORLD, whose calls may be out of step after an error. */
-  private static final Intracomm FINALIZING = new Intracomm(Library.WORLD_POLICY);
-
   private static final long CLOCK_ORIGIN = System.nanoTime();
 
   /** Creates an instance, which is of no use: all members are static. */
@@ -561,29 +553,13 @@ public final class MPI {
    * @return the level provided, which is the one required
    */
   public static int InitThread(String @Nullable [] args, int required) throws MPIException {
-    if (required < THREAD_SINGLE || required > THREAD_MULTIPLE) {
-      throw new MPIException(ErrorClass.ARG.error("there is no thread level " + required));
-    }
-    Engine engine = Library.start(required);
-    Comm.bindPredefined(engine, COMM_WORLD, COMM_SELF, FINALIZING);
-    INFO_ENV.putAll(LaunchInfo.describe(engine.btl().job(), args, required));
-    Library.announceStart();
+    Library.start(args, required);
     return required;
   }
 
   /** Leaves the job, once every rank has called it. Only queries of state work afterwards. */
   public static void Finalize() throws MPIException {
-    Engine engine = Library.enter();
-    try {
-      engine.messenger().beginFinalizing();
-    } finally {
-      engine.leave();
-    }
-    try {
-      FINALIZING.barrier();
-    } finally {
-      Library.stop();
-    }
+    Library.stop();
   }
 
   /** Returns whether {@link #Init} has been called; true after {@link #Finalize} too. */
@@ -598,14 +574,12 @@ public final class MPI {
 
   /** Returns the thread level that was provided. */
   public static int queryThread() throws MPIException {
-    Library.check();
-    return Library.threadLevel();
+    return Library.engine().threadLevel();
   }
 
   /** Returns whether this thread initialised MPI. */
   public static boolean isThreadMain() throws MPIException {
-    Library.check();
-    return Library.isMainThread();
+    return Library.engine().isMainThread();
   }
 
   /** Returns the version of the MPI standard. */
@@ -624,13 +598,12 @@ public final class MPI {
    * library goes on driving them: do not send on them, set handlers, make progress or close them.
    */
   public static Btl btl() throws MPIException {
-    Library.check();
     return Library.engine().btl();
   }
 
   /** Returns the name of this host. */
   public static String getProcessorName() throws MPIException {
-    return Identity.hostName();
+    return Engine.hostName();
   }
 
   /** Returns seconds since some moment in this process's past; ranks' clocks do not agree. */
@@ -645,26 +618,12 @@ public final class MPI {
 
   /** Lends {@code buffer} to buffered sends, until {@link #detachBuffer}. */
   public static void attachBuffer(byte[] buffer) throws MPIException {
-    Engine engine = Library.enter();
-    try {
-      engine.sendBuffer().attach(MpiError.present(buffer, "buffer"));
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    } finally {
-      engine.leave();
-    }
+    Library.engine().attachBuffer(buffer);
   }
 
   /** Waits until the attached buffer's messages have left and returns it; null if there is none. */
   public static byte @Nullable [] detachBuffer() throws MPIException {
-    Engine engine = Library.enter();
-    try {
-      return engine.sendBuffer().detach();
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    } finally {
-      engine.leave();
-    }
+    return Library.engine().detachBuffer();
   }
 
   /** Is a hook for profilers; the standard has the library itself ignore it. */
@@ -672,72 +631,72 @@ public final class MPI {
 
   /** Returns a new buffer of {@code capacity} bytes. */
   public static ByteBuffer newByteBuffer(int capacity) {
-    return allocate(capacity, Byte.BYTES);
+    return Buffers.allocate(capacity, Byte.BYTES);
   }
 
   /** Returns a new buffer of {@code capacity} chars. */
   public static CharBuffer newCharBuffer(int capacity) {
-    return allocate(capacity, Character.BYTES).asCharBuffer();
+    return Buffers.allocate(capacity, Character.BYTES).asCharBuffer();
   }
 
   /** Returns a new buffer of {@code capacity} shorts. */
   public static ShortBuffer newShortBuffer(int capacity) {
-    return allocate(capacity, Short.BYTES).asShortBuffer();
+    return Buffers.allocate(capacity, Short.BYTES).asShortBuffer();
   }
 
   /** Returns a new buffer of {@code capacity} ints. */
   public static IntBuffer newIntBuffer(int capacity) {
-    return allocate(capacity, Integer.BYTES).asIntBuffer();
+    return Buffers.allocate(capacity, Integer.BYTES).asIntBuffer();
   }
 
   /** Returns a new buffer of {@code capacity} longs. */
   public static LongBuffer newLongBuffer(int capacity) {
-    return allocate(capacity, Long.BYTES).asLongBuffer();
+    return Buffers.allocate(capacity, Long.BYTES).asLongBuffer();
   }
 
   /** Returns a new buffer of {@code capacity} floats. */
   public static FloatBuffer newFloatBuffer(int capacity) {
-    return allocate(capacity, Float.BYTES).asFloatBuffer();
+    return Buffers.allocate(capacity, Float.BYTES).asFloatBuffer();
   }
 
   /** Returns a new buffer of {@code capacity} doubles. */
   public static DoubleBuffer newDoubleBuffer(int capacity) {
-    return allocate(capacity, Double.BYTES).asDoubleBuffer();
+    return Buffers.allocate(capacity, Double.BYTES).asDoubleBuffer();
   }
 
   /** Returns the bytes from {@code offset} on, in native byte order. */
   public static ByteBuffer slice(ByteBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice().order(ByteOrder.nativeOrder()), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice().order(ByteOrder.nativeOrder()), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static CharBuffer slice(CharBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice(), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static ShortBuffer slice(ShortBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice(), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static IntBuffer slice(IntBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice(), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static LongBuffer slice(LongBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice(), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static FloatBuffer slice(FloatBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice(), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns the elements from {@code offset} on. */
   public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-    return Slices.note(from(buf, offset).slice(), buf, offset);
+    return Buffers.noteSlice(from(buf, offset).slice(), buf, offset);
   }
 
   /** Returns a view of the array from {@code offset} on, in native byte order. */
@@ -773,17 +732,6 @@ public final class MPI {
   /** Returns a view of the array from {@code offset} on. */
   public static DoubleBuffer slice(double[] buf, int offset) {
     return slice(DoubleBuffer.wrap(buf), offset);
-  }
-
-  private static ByteBuffer allocate(int capacity, int elementBytes) {
-    long bytes = (long) capacity * elementBytes;
-    if (bytes < 0 || bytes > Integer.MAX_VALUE) {
-      throw new IllegalArgumentException(
-          "a buffer holds from 0 bytes to under 2 GiB, not "
-              + bytes
-              + "; for more, use an array or a MemorySegment");
-    }
-    return SharedPool.newBuffer((int) bytes);
   }
 
   private static <B extends Buffer> B from(B buffer, int offset) {

@@ -1,6 +1,6 @@
 package mpi;
 
-import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.engine.MpiError;
 
 /** An MPI call failed, and its error handler is {@link MPI#ERRORS_RETURN} or it has none. */
 public final class MPIException extends Exception {

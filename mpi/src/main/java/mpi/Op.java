@@ -1,14 +1,12 @@
 package mpi;
 
 import java.nio.ByteBuffer;
-import java.util.Objects;
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.MpiError;
-import org.jbtl.mpi.internal.datatype.Element;
-import org.jbtl.mpi.internal.datatype.TypeMap;
-import org.jbtl.mpi.internal.op.Operator;
-import org.jbtl.mpi.internal.op.Reduction;
-import org.jbtl.mpi.internal.op.UserReduction;
+import org.jbtl.engine.DataType;
+import org.jbtl.engine.Element;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.Operator;
+import org.jbtl.engine.ReduceOp;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +29,13 @@ public final class Op implements Freeable {
   static final Op REPLACE = new Op(Operator.REPLACE);
   static final Op NO_OP = new Op(Operator.NO_OP);
 
-  private final @Nullable Operator operator;
-  private final boolean commute;
-  private @Nullable UserFunction function;
-  private @Nullable Binding latest;
+  private static final ReduceOp NONE = new ReduceOp(null, true);
+
+  private final ReduceOp handle;
+
+  private Op(Operator operator) {
+    handle = new ReduceOp(operator);
+  }
 
   /**
    * Creates an operation from an associative function.
@@ -42,118 +43,42 @@ public final class Op implements Freeable {
    * @param commute whether the operands may be swapped; if not, they are combined in rank order
    */
   public Op(UserFunction function, boolean commute) {
-    operator = null;
-    this.function = function;
-    this.commute = commute;
-  }
-
-  private Op(Operator operator) {
-    this.operator = operator;
-    commute = true;
+    handle = new ReduceOp(function == null ? null : new Adapter(function), commute);
   }
 
   /** Returns whether the operands may be swapped. */
   public boolean isCommutative() {
-    return commute;
+    return handle.isCommutative();
   }
 
   /** Returns whether this operation has been freed. */
   public boolean isNull() {
-    return operator == null && function == null;
+    return handle.isNull();
   }
 
   /** Releases this operation, which must not be predefined, and makes it null. */
   @Override
   public void free() throws MPIException {
-    Library.check();
-    if (function == null) {
-      throw Library.raise(
-          isNull() ? missing() : ErrorClass.OP.error("a predefined operation cannot be freed"));
-    }
-    function = null;
-    latest = null;
+    Library.local().run(handle::free);
   }
 
-  /** Returns what a collective computes with. */
-  @SuppressWarnings("ReferenceEquality") // only the predefined map itself will do
-  static Reduction reduction(@Nullable Op op, @Nullable Datatype type) {
-    if (op == null || op.isNull()) {
-      throw missing();
-    }
-    TypeMap map = Datatype.committed(type);
-    Operator operator = op.operator;
-    if (operator == null) {
-      return op.bind(Objects.requireNonNull(type));
-    }
-    if (operator.isSelection()) {
-      throw ErrorClass.OP.error("MPI." + operator + " is only for one-sided calls");
-    }
-    Element element = map.element();
-    if (element == null || map != TypeMap.of(element)) {
-      throw ErrorClass.OP.error(
-          "MPI." + operator + " is not defined for derived datatypes; use a UserFunction");
-    }
-    return Reduction.of(operator, element);
+  static ReduceOp handleOf(@Nullable Op op) {
+    return op == null ? NONE : op.handle;
   }
 
-  /** Returns the {@link Reduction#ofCode code} of an accumulate into data of {@code type}. */
-  static int accumulateCode(@Nullable Op op, @Nullable Datatype type) {
-    Operator operator = op == null ? null : op.operator;
-    if (operator == null) {
-      throw ErrorClass.OP.error("one-sided calls take only predefined operations");
-    }
-    TypeMap map = Datatype.committed(type);
-    Element element = map.element();
-    if (element != null) {
-      return Reduction.code(operator, element);
-    }
-    if (!operator.isSelection() && map.size() > 0) {
-      throw ErrorClass.ARG.error("MPI." + operator + " needs a datatype of one predefined type");
-    }
-    return Reduction.code(operator.isSelection() ? operator : Operator.NO_OP, Element.BYTE);
-  }
-
-  @SuppressWarnings("ReferenceEquality") // the function is handed the program's own object
-  private Reduction bind(Datatype type) {
-    Binding binding = latest;
-    if (binding == null || binding.type != type) {
-      binding = new Binding(Objects.requireNonNull(function), type, commute);
-      latest = binding;
-    }
-    return binding;
-  }
-
-  private static MpiError missing() {
-    return ErrorClass.OP.error("the operation is null or has been freed");
-  }
-
-  private static final class Binding extends UserReduction {
-    private final UserFunction function;
-    private final Datatype type;
-    private final Datatype standIn;
-
-    Binding(UserFunction function, Datatype type, boolean commute) {
-      super(Datatype.map(type), commute);
-      this.function = function;
-      this.type = type;
-      standIn = type.retained();
-    }
-
+  private record Adapter(UserFunction function) implements ReduceOp.Function {
     @Override
-    protected void call(ByteBuffer in, ByteBuffer inOut, int count) {
-      Datatype live = type.isNull() ? standIn : type;
+    public void apply(ByteBuffer in, ByteBuffer inOut, int count, DataType type) {
       try {
-        if (live.base() == Element.BOOLEAN) {
-          function.callWithArrays(in, inOut, count, live);
+        if (type.base() == Element.BOOLEAN) {
+          function.callWithArrays(in, inOut, count, Datatype.of(type));
         } else {
-          function.call(in, inOut, count, live);
+          function.call(in, inOut, count, Datatype.of(type));
         }
       } catch (MPIException e) {
         ErrorClass kind =
             e.getErrorClass() == 0 ? ErrorClass.OTHER : ErrorClass.of(e.getErrorClass());
         throw new MpiError(kind, "the user function failed: " + e.getMessage(), e);
-      } catch (RuntimeException | Error e) {
-        throw new MpiError(ErrorClass.OTHER, "the user function failed: " + e, e);
       }
     }
   }

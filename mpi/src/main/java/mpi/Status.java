@@ -1,50 +1,35 @@
 package mpi;
 
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.MpiError;
-import org.jbtl.mpi.internal.Operation;
-import org.jbtl.mpi.internal.datatype.TypeMap;
-import org.jbtl.mpi.internal.p2p.Arrival;
+import org.jbtl.engine.DataType;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.StatusFactory;
 
 /** The outcome of a receive, a probe or a file access. It belongs to the caller. */
 public final class Status {
+  static final StatusFactory<Status> FACTORY =
+      new StatusFactory<>() { // a lambda would lengthen every rank's start
+        @Override
+        public Status create(
+            int source, int tag, long bytes, int error, boolean cancelled, int index) {
+          return new Status(source, tag, bytes, error, cancelled, index);
+        }
+      };
+
   private final int source;
   private final int tag;
+  private final int error;
+  private final int index;
   private long bytes;
-  private int error;
-  private int index;
   private boolean cancelled;
 
-  private Status(int source, int tag, long bytes) {
+  private Status(int source, int tag, long bytes, int error, boolean cancelled, int index) {
     this.source = source;
     this.tag = tag;
     this.bytes = bytes;
-  }
-
-  static Status of(Operation done) {
-    Status status = new Status(done.source(), done.tag(), done.bytes());
-    MpiError failure = done.error();
-    status.error = failure == null ? MPI.SUCCESS : failure.errorClass().code();
-    status.cancelled = done.isCancelled();
-    return status;
-  }
-
-  static Status of(Arrival message) {
-    return new Status(message.source(), message.tag(), message.length());
-  }
-
-  static Status of(int source, int tag, long bytes) {
-    return new Status(source, tag, bytes);
-  }
-
-  /** Returns a status with no source or tag. */
-  static Status ofBytes(long bytes) {
-    return new Status(MPI.ANY_SOURCE, MPI.ANY_TAG, bytes);
-  }
-
-  Status at(int position) {
-    index = position;
-    return this;
+    this.error = error;
+    this.cancelled = cancelled;
+    this.index = index;
   }
 
   /** Returns the sender's rank. */
@@ -79,20 +64,19 @@ public final class Status {
 
   /** Returns how many whole items arrived, or {@link MPI#UNDEFINED} if that is no {@code int}. */
   public int getCount(Datatype datatype) throws MPIException {
-    long size = mapOf(datatype).size();
-    return size == 0 ? 0 : narrow(bytes % size == 0 ? bytes / size : -1);
+    return narrow(live(datatype).itemsIn(bytes));
   }
 
   /**
    * Returns how many basic elements arrived, or {@link MPI#UNDEFINED} if that is no {@code int}.
    */
   public int getElements(Datatype datatype) throws MPIException {
-    return narrow(mapOf(datatype).elementsIn(bytes));
+    return narrow(live(datatype).elementsIn(bytes));
   }
 
   /** As {@link #getElements}, for any length. */
   public Count getElementsX(Datatype datatype) throws MPIException {
-    long elements = mapOf(datatype).elementsIn(bytes);
+    long elements = live(datatype).elementsIn(bytes);
     return new Count(elements < 0 ? MPI.UNDEFINED : elements);
   }
 
@@ -103,18 +87,20 @@ public final class Status {
 
   /** As {@link #setElements}, for any length. */
   public void setElementsX(Datatype datatype, Count count) throws MPIException {
-    if (Library.require(count, "count").getCount() < 0) {
-      throw Library.raise(ErrorClass.COUNT.error("the count is negative: " + count.getCount()));
-    }
-    bytes = mapOf(datatype).bytesOfElements(count.getCount());
-  }
-
-  private static TypeMap mapOf(Datatype datatype) throws MPIException {
     try {
-      return Datatype.map(datatype);
-    } catch (RuntimeException e) {
+      bytes =
+          Datatype.typeOf(datatype).bytesOfElements(MpiError.present(count, "count").getCount());
+    } catch (MpiError e) {
       throw Library.raise(e);
     }
+  }
+
+  private static DataType live(Datatype datatype) throws MPIException {
+    DataType type = Datatype.typeOf(datatype);
+    if (type.isNull()) {
+      throw Library.raise(ErrorClass.TYPE.error("the datatype is null or has been freed"));
+    }
+    return type;
   }
 
   private static int narrow(long count) {

@@ -27,7 +27,7 @@ public abstract class Struct {
 
   Struct(Datatype predefined) {
     datatype = predefined;
-    extent = (int) Datatype.map(predefined).extent();
+    extent = (int) predefined.handle.extent();
   }
 
   /** Returns a new, unattached instance of the subclass's {@link Data}. */
@@ -175,7 +175,7 @@ public abstract class Struct {
       throw new IllegalArgumentException("the length of a field is negative: " + length);
     }
     int offset = extent;
-    extent = Math.toIntExact(offset + length * Datatype.map(type).extent());
+    extent = Math.toIntExact(offset + length * type.handle.extent());
     fields.add(new Field(type, offset, length));
     return offset;
   }

@@ -1,25 +1,14 @@
 package mpi;
 
-import static org.jbtl.mpi.internal.MpiError.present;
+import static mpi.Datatype.typeOf;
 
-import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.DoubleBuffer;
-import java.nio.LongBuffer;
-import java.nio.ShortBuffer;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.MpiError;
-import org.jbtl.mpi.internal.coll.Collective;
-import org.jbtl.mpi.internal.comm.Communicator;
-import org.jbtl.mpi.internal.datatype.Element;
-import org.jbtl.mpi.internal.rma.Exposed;
-import org.jbtl.mpi.internal.rma.Window;
-import org.jbtl.mpool.SharedPool;
-import org.jbtl.mpool.Span;
+import org.jbtl.engine.AttributeKeys;
+import org.jbtl.engine.Buffers;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.ErrorPolicy;
+import org.jbtl.engine.Window;
+import org.jbtl.engine.Window.Flavor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +17,11 @@ import org.jspecify.annotations.Nullable;
  * the buffer's type.
  *
  * <p>A rank on the same host reaches memory from {@code MPI.new*Buffer} with no help from its
- * owner. In other cases an access may have to wait until the owner makes some MPI call.
+ * owner, which is the quickest way.
  */
-public final class Win extends WindowAccessCalls implements Freeable {
+public final class Win implements Freeable {
+  private final Window window;
+
   /** No window. */
   public static final int WIN_NULL = 0;
 
@@ -39,12 +30,6 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   /** An allocated window among ranks that share a host. */
   public static final int FLAVOR_SHARED = 1;
-
-  private final Attributes attributes = new Attributes(Attributes.Kind.WIN);
-  private final Map<String, String> hints = new LinkedHashMap<>();
-  private @Nullable Exposed exposed;
-  private long unitBytes = 1;
-  private String name = "";
 
   /** Opens {@code size} elements of {@code base}. Every rank of {@code comm} calls it. */
   public Win(@Nullable Buffer base, int size, int dispUnit, @Nullable Info info, Comm comm)
@@ -55,29 +40,22 @@ public final class Win extends WindowAccessCalls implements Freeable {
   /** As {@link #Win(Buffer, int, int, Info, Comm)}, for any kind of buffer. */
   public Win(@Nullable Object base, int size, int dispUnit, @Nullable Info info, Comm comm)
       throws MPIException {
-    open(comm, info, () -> describe(base, size, dispUnit, false));
+    window = open(comm, Flavor.GIVEN, base, size, dispUnit, info);
   }
 
   /** Makes a window whose memory is {@code base} if that has {@code size} elements, or else new. */
   public Win(
       int size, int dispUnit, @Nullable Info info, Comm comm, @Nullable Buffer base, int flavor)
       throws MPIException {
-    open(
-        comm,
-        info,
-        () -> {
-          if (flavor != FLAVOR_PRIVATE && flavor != FLAVOR_SHARED) {
-            throw ErrorClass.ARG.error("there is no window flavor " + flavor);
-          }
-          describe(base, size, dispUnit, true);
-        });
+    boolean known = flavor == FLAVOR_PRIVATE || flavor == FLAVOR_SHARED;
+    window = open(comm, known ? Flavor.ALLOCATED : null, base, size, dispUnit, info);
   }
 
   /**
    * Makes a window with no memory, to which ranks {@link #attach} some. Displacements are bytes.
    */
   public Win(@Nullable Info info, Comm comm) throws MPIException {
-    open(comm, info, () -> {});
+    window = open(comm, Flavor.DYNAMIC, null, 0, 1, info);
   }
 
   /**
@@ -89,7 +67,7 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   /** As {@link #attach(Buffer, int)}, for any kind of buffer. */
   public void attach(Object base, int size) throws MPIException {
-    run(open -> open.attach(firstElements(present(base, "base"), size)));
+    window().attach(base, (long) size * Buffers.elementBytes(base));
   }
 
   /** Closes memory that {@link #attach} opened. */
@@ -99,84 +77,72 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   /** As {@link #detach(Buffer)}, for any kind of buffer. */
   public void detach(Object base) throws MPIException {
-    run(open -> open.detach(viewOf(base)));
+    window().detach(base);
   }
 
   /** Returns the displacement by which peers reach attached memory; the first attached has 0. */
   public int getDisplacement(Object base) throws MPIException {
-    return ask(open -> Math.toIntExact(open.displacementOf(viewOf(base))));
+    return Math.toIntExact(window().displacementOf(base));
   }
 
   /** Completes all ranks' accesses, and opens the next epoch. Every rank calls it. */
   public void fence(int assertion) throws MPIException {
-    run(open -> open.epochs().fence(assertion));
+    window().fence(assertion);
   }
 
   /** Opens this rank's memory to {@code group}, until {@link #waitFor} or {@link #test}. */
   public void post(Group group, int assertion) throws MPIException {
-    run(open -> open.epochs().post(Group.processesOf(group), assertion));
+    window().post(Group.processesOf(group), assertion);
   }
 
   /** Begins to access the ranks of {@code group}, each of which posts. */
   public void start(Group group, int assertion) throws MPIException {
-    run(open -> open.epochs().start(Group.processesOf(group), assertion));
+    window().start(Group.processesOf(group), assertion);
   }
 
   /** Completes the accesses since {@link #start}. */
   public void complete() throws MPIException {
-    run(open -> open.epochs().complete());
+    window().complete();
   }
 
   /** Waits until every rank that was posted to has completed. */
   public void waitFor() throws MPIException {
-    run(open -> open.epochs().endExposure(true));
+    window().endExposure(true);
   }
 
   /** As {@link #waitFor}, but returns false rather than wait. */
   public boolean test() throws MPIException {
-    return ask(open -> open.epochs().endExposure(false));
+    return window().endExposure(false);
   }
 
   /** Waits for a rank's lock, {@link MPI#LOCK_SHARED} or {@link MPI#LOCK_EXCLUSIVE}. */
   public void lock(int lockType, int rank, int assertion) throws MPIException {
-    run(
-        open -> {
-          if (lockType != MPI.LOCK_SHARED && lockType != MPI.LOCK_EXCLUSIVE) {
-            throw ErrorClass.LOCKTYPE.error("there is no lock type " + lockType);
-          }
-          if (rank != MPI.PROC_NULL) {
-            open.epochs().lock(rank, lockType == MPI.LOCK_EXCLUSIVE, assertion);
-          }
-        });
+    window().lock(lockType, rank, assertion);
   }
 
   /** Completes the accesses to a rank, and releases its lock. */
   public void unlock(int rank) throws MPIException {
-    if (rank != MPI.PROC_NULL) {
-      run(open -> open.epochs().unlock(rank));
-    }
+    window().unlock(rank);
   }
 
   /** Takes a shared lock on every rank. */
   public void lockAll(int assertion) throws MPIException {
-    run(open -> open.epochs().lockAll(assertion));
+    window().lockAll(assertion);
   }
 
   /** Completes all accesses, and releases what {@link #lockAll} took. */
   public void unlockAll() throws MPIException {
-    run(open -> open.epochs().unlockAll());
+    window().unlockAll();
   }
 
   /** Completes the accesses to a locked rank. */
   public void flush(int targetRank) throws MPIException {
-    if (targetRank != MPI.PROC_NULL) {
-      run(open -> open.epochs().flush(targetRank));
-    }
+    window().flush(targetRank);
   }
 
   /** Completes the accesses to all locked ranks. */
   public void flushAll() throws MPIException {
-    run(open -> open.epochs().flushAll());
+    window().flushAll();
   }
 
   /** Makes the buffers of accesses to a locked rank reusable; here, the same as {@link #flush}. */
@@ -191,84 +157,63 @@ public final class Win extends WindowAccessCalls implements Freeable {
 
   /** Orders this rank's own loads and stores against peers' accesses. */
   public void sync() throws MPIException {
-    run(open -> open.epochs().sync());
+    window().sync();
   }
 
   /** Waits until every rank has called it, and closes the memory. */
   @Override
   public void free() throws MPIException {
-    run(
-        open -> {
-          try {
-            open.free();
-          } finally {
-            if (open.isFreed()) {
-              window = null;
-              exposed = null;
-            }
-          }
-        });
+    window().free();
   }
 
   /** Returns the window's ranks. */
   public Group getGroup() throws MPIException {
-    return ask(open -> new Group(open.communicator().group()));
+    return new Group(window().group());
   }
 
   /** Returns a copy of the hints. */
   public Info getInfo() throws MPIException {
-    return ask(_ -> Info.of(hints));
+    return new Info(window().hints());
   }
 
   /** Adds hints. They are kept, and change nothing. */
   public void setInfo(Info info) throws MPIException {
-    run(_ -> hints.putAll(Info.hintsOf(info)));
+    window().addHints(Info.hintsOf(info));
   }
 
   /** Returns the name, at first empty. */
   public String getName() throws MPIException {
-    return ask(_ -> name);
+    return window().name();
   }
 
   /** Sets the name that reports use, cut to {@link MPI#MAX_OBJECT_NAME} less one. */
   public void setName(String name) throws MPIException {
-    run(
-        open -> {
-          this.name =
-              present(name, "name").substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
-          open.communicator().setName("window " + this.name);
-        });
+    window().setName(name);
   }
 
   /** Returns what happens when a call on this window fails. */
   public Errhandler getErrhandler() throws MPIException {
-    return ask(_ -> policy.handler());
+    return Errhandler.of(window().policy());
   }
 
   /** Sets what happens when a call on this window fails. */
   public void setErrhandler(Errhandler errhandler) throws MPIException {
-    run(_ -> policy.set(errhandler));
+    window().policy().set(Errhandler.handlerOf(errhandler));
   }
 
   /** Acts as if a call had failed, except that {@code ERRORS_RETURN} throws nothing. */
   public void callErrhandler(int errorCode) throws MPIException {
-    run(_ -> policy.call(errorCode));
+    window().policy().call(errorCode);
   }
 
   /** Returns a new key for windows' attributes. */
   public static int createKeyval() throws MPIException {
-    Library.check();
-    return Attributes.createKeyval(Attributes.Kind.WIN);
+    return Library.engine().attributeKeys().create(AttributeKeys.Kind.WIN);
   }
 
   /** Releases a key. */
   public static void freeKeyval(int keyval) throws MPIException {
-    Library.check();
-    try {
-      Attributes.freeKeyval(Attributes.Kind.WIN, keyval);
-    } catch (RuntimeException e) {
-      throw Library.raise(e);
-    }
+    Library.freeKey(AttributeKeys.Kind.WIN, keyval);
   }
 
   /**
@@ -277,99 +222,444 @@ public final class Win extends WindowAccessCalls implements Freeable {
    * Long}: the address, or 0 for heap memory.
    */
   public @Nullable Object getAttr(int keyval) throws MPIException {
-    return this.<@Nullable Object>ask(
-        _ ->
-            switch (keyval) {
-              case MPI.WIN_SIZE ->
-                  (Object)
-                      (exposed == null
-                          ? 0
-                          : Math.clamp(exposed.declaredBytes(), 0, Integer.MAX_VALUE));
-              case MPI.WIN_DISP_UNIT -> (Object) (int) unitBytes;
-              case MPI.WIN_BASE ->
-                  (Object)
-                      (exposed != null && exposed.memory().isNative()
-                          ? exposed.memory().address()
-                          : 0L);
-              default -> attributes.get(keyval);
-            });
+    return window().attribute(keyval);
   }
 
   /** Sets an attribute to a copy of a serialisable object. */
   public void setAttr(int keyval, Object value) throws MPIException {
-    run(_ -> attributes.set(keyval, value));
+    window().setAttribute(keyval, value);
   }
 
   /** Removes an attribute. */
   public void deleteAttr(int keyval) throws MPIException {
-    run(_ -> attributes.delete(keyval));
+    window().deleteAttribute(keyval);
   }
 
-  private void open(Comm comm, @Nullable Info info, Runnable chooseMemory) throws MPIException {
-    if (comm == null) {
-      throw Library.raise(CommBase.nullCommunicator());
-    }
-    Communicator parent = comm.enterCall(Collective.WINDOW_CREATE);
-    try {
-      if (comm instanceof Intercomm) {
-        throw ErrorClass.COMM.error("a window needs an intracommunicator");
-      }
-      chooseMemory.run();
-      hints.putAll(Info.hintsOf(info));
-      boolean noLocks = Boolean.parseBoolean(hints.getOrDefault("no_locks", "").strip());
-      window = new Window(parent, exposed, unitBytes, !noLocks);
-    } catch (RuntimeException e) {
-      throw comm.raise(e);
-    } finally {
-      comm.leaveCall(parent);
-    }
+  /**
+   * Starts to write to a rank's memory. {@code origin} is in use until the epoch ends or a flush.
+   */
+  public void put(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    put((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  private void describe(@Nullable Object base, int size, int dispUnit, boolean mayAllocate) {
-    if (dispUnit <= 0) {
-      throw ErrorClass.DISP.error("the displacement unit is not positive: " + dispUnit);
-    }
-    long bytes = (long) size * elementBytes(base);
-    unitBytes = (long) dispUnit * elementBytes(base);
-    boolean allocate = mayAllocate && bytes > (base == null ? 0 : Span.of(base).size());
-    exposed =
-        allocate
-            ? new Exposed(Span.of(SharedPool.allocate(bytes)), bytes, Element.BYTE)
-            : firstElements(base, size);
+  /** The same, for any kind of buffer. */
+  public void put(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    window()
+        .put(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            null);
   }
 
-  /** Takes as many of the first {@code size} elements as exist. */
-  private static Exposed firstElements(@Nullable Object base, int size) {
-    if (size < 0) {
-      throw ErrorClass.SIZE.error("the size is negative: " + size);
-    }
-    long bytes = (long) size * elementBytes(base);
-    Span all = viewOf(base == null ? new byte[0] : base);
-    if (all.isReadOnly()) {
-      throw ErrorClass.BUFFER.error("a window needs a writable buffer; this one is read-only");
-    }
-    return new Exposed(all.wrap(all, 0, Math.min(bytes, all.size())), bytes, Element.heldBy(base));
+  /** As {@code put}, with a request that completes when {@code origin} may be reused. */
+  public Request rPut(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    return rPut(
+        (Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
   }
 
-  private static Span viewOf(Object base) {
-    try {
-      Span all = Span.of(present(base, "base"));
-      all.retain().release();
-      return all;
-    } catch (IllegalArgumentException | IllegalStateException e) {
-      throw new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e);
-    }
+  /** The same, for any kind of buffer. */
+  public Request rPut(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    return window()
+        .put(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            new Request());
   }
 
-  private static int elementBytes(@Nullable Object base) {
-    return switch (base) {
-      case null -> 1;
-      case ByteBuffer _, byte[] _, boolean[] _, MemorySegment _ -> 1;
-      case CharBuffer _, ShortBuffer _, char[] _, short[] _ -> 2;
-      case LongBuffer _, DoubleBuffer _, long[] _, double[] _ -> 8;
-      case Buffer _, int[] _, float[] _ -> 4;
-      default ->
-          throw ErrorClass.BUFFER.error("a " + base.getClass().getTypeName() + " is no buffer");
-    };
+  /** Starts to read a rank's memory. The data is there when the epoch ends, or after a flush. */
+  public void get(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    get((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
+  }
+
+  /** The same, for any kind of buffer. */
+  public void get(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    window()
+        .get(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            null);
+  }
+
+  /** As {@code get}, with a request that completes when the data is there. */
+  public Request rGet(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    return rGet(
+        (Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
+  }
+
+  /** The same, for any kind of buffer. */
+  public Request rGet(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType)
+      throws MPIException {
+    return window()
+        .get(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            new Request());
+  }
+
+  /** Combines data into a rank's memory with a predefined operation, atomically. */
+  public void accumulate(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    accumulate(
+        (Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
+  }
+
+  /** The same, for any kind of buffer. */
+  public void accumulate(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    window()
+        .accumulate(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            Op.handleOf(op),
+            null);
+  }
+
+  /** As {@code accumulate}, with a request. */
+  public Request rAccumulate(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    return rAccumulate(
+        (Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
+  }
+
+  /** The same, for any kind of buffer. */
+  public Request rAccumulate(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    return window()
+        .accumulate(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            Op.handleOf(op),
+            new Request());
+  }
+
+  /** As {@code accumulate}, and fetches what was there. {@link MPI#NO_OP} ignores the origin. */
+  public void getAccumulate(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      @Nullable Buffer resultAddr,
+      int resultCount,
+      Datatype resultType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    getAccumulate(
+        (Object) origin,
+        orgCount,
+        orgType,
+        (Object) resultAddr,
+        resultCount,
+        resultType,
+        targetRank,
+        targetDisp,
+        targetCount,
+        targetType,
+        op);
+  }
+
+  /** The same, for any kind of buffer. */
+  public void getAccumulate(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      @Nullable Object resultAddr,
+      int resultCount,
+      Datatype resultType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    window()
+        .getAccumulate(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            resultAddr,
+            0,
+            resultCount,
+            typeOf(resultType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            Op.handleOf(op),
+            null);
+  }
+
+  /** As {@code getAccumulate}, with a request. */
+  public Request rGetAccumulate(
+      @Nullable Buffer origin,
+      int orgCount,
+      Datatype orgType,
+      @Nullable Buffer resultAddr,
+      int resultCount,
+      Datatype resultType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    return rGetAccumulate(
+        (Object) origin,
+        orgCount,
+        orgType,
+        (Object) resultAddr,
+        resultCount,
+        resultType,
+        targetRank,
+        targetDisp,
+        targetCount,
+        targetType,
+        op);
+  }
+
+  /** The same, for any kind of buffer. */
+  public Request rGetAccumulate(
+      @Nullable Object origin,
+      int orgCount,
+      Datatype orgType,
+      @Nullable Object resultAddr,
+      int resultCount,
+      Datatype resultType,
+      int targetRank,
+      int targetDisp,
+      int targetCount,
+      Datatype targetType,
+      Op op)
+      throws MPIException {
+    return window()
+        .getAccumulate(
+            origin,
+            0,
+            orgCount,
+            typeOf(orgType),
+            resultAddr,
+            0,
+            resultCount,
+            typeOf(resultType),
+            targetRank,
+            targetDisp,
+            targetCount,
+            typeOf(targetType),
+            Op.handleOf(op),
+            new Request());
+  }
+
+  /** As {@code getAccumulate}, for one element. */
+  public void fetchAndOp(
+      @Nullable Buffer origin,
+      @Nullable Buffer resultAddr,
+      Datatype dataType,
+      int targetRank,
+      int targetDisp,
+      Op op)
+      throws MPIException {
+    fetchAndOp((Object) origin, (Object) resultAddr, dataType, targetRank, targetDisp, op);
+  }
+
+  /** The same, for any kind of buffer. */
+  public void fetchAndOp(
+      @Nullable Object origin,
+      @Nullable Object resultAddr,
+      Datatype dataType,
+      int targetRank,
+      int targetDisp,
+      Op op)
+      throws MPIException {
+    getAccumulate(
+        origin, 1, dataType, resultAddr, 1, dataType, targetRank, targetDisp, 1, dataType, op);
+  }
+
+  /**
+   * Stores one element if the target's equals {@code compareAddr}'s, and fetches what was there.
+   */
+  public void compareAndSwap(
+      @Nullable Buffer origin,
+      @Nullable Buffer compareAddr,
+      @Nullable Buffer resultAddr,
+      Datatype targetType,
+      int targetRank,
+      int targetDisp)
+      throws MPIException {
+    compareAndSwap(
+        (Object) origin,
+        (Object) compareAddr,
+        (Object) resultAddr,
+        targetType,
+        targetRank,
+        targetDisp);
+  }
+
+  /** The same, for any kind of buffer. */
+  public void compareAndSwap(
+      @Nullable Object origin,
+      @Nullable Object compareAddr,
+      @Nullable Object resultAddr,
+      Datatype targetType,
+      int targetRank,
+      int targetDisp)
+      throws MPIException {
+    window()
+        .compareAndSwap(
+            origin, 0, compareAddr, 0, resultAddr, 0, typeOf(targetType), targetRank, targetDisp);
+  }
+
+  private static Window open(
+      Comm comm,
+      @Nullable Flavor flavor,
+      @Nullable Object base,
+      int size,
+      int dispUnit,
+      @Nullable Info info)
+      throws MPIException {
+    long element = Buffers.elementBytes(base);
+    return Window.create(
+        Comm.handleOf(comm), flavor, base, size * element, dispUnit * element, Info.hintsOf(info));
+  }
+
+  private Window window() throws MPIException {
+    ErrorPolicy local = Library.local();
+    if (window.isFreed()) {
+      throw local.raise(ErrorClass.WIN.error("the window has been freed"));
+    }
+    return window;
   }
 }

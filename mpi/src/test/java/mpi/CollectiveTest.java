@@ -261,7 +261,7 @@ class CollectiveTest {
             raises(
                 MPI.ERR_OTHER,
                 () -> COMM_WORLD.allReduce(new int[1], 1, INT, new Op(function, true))))
-        .contains(fails ? "out of order" : "rank 0 met an error");
+        .contains(fails ? "out of order" : "rank 0 did not do its part");
     int[] count = {1};
     COMM_WORLD.allReduce(count, 1, INT, SUM);
     assertThat(count).containsExactly(3);

@@ -1,6 +1,5 @@
 package mpi;
 
-import static mpi.Errors.raises;
 import static mpi.MPI.COMM_WORLD;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,47 +10,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import org.jbtl.mpi.internal.ErrorClass;
-import org.jbtl.mpi.internal.MpiError;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Errors name whoever is at fault. */
 class MisuseTest {
-  @Test
-  void threadsThatCallTogetherAreToldOfInitThread() {
-    MpiJob.run(
-        1,
-        () -> {
-          CountDownLatch inside = new CountDownLatch(1);
-          FutureTask<String> intruder =
-              new FutureTask<>(
-                  () -> {
-                    inside.await();
-                    return raises(MPI.ERR_OTHER, () -> COMM_WORLD.send(null, 0, MPI.INT, 0, 0));
-                  });
-          Thread.ofPlatform().start(intruder);
-
-          Comm.reduceLocal(
-              new int[1], new int[1], 1, MPI.INT, new Op(waitingFor(intruder, inside), true));
-          assertThat(intruder.get()).contains("InitThread");
-        });
-  }
-
-  private static UserFunction waitingFor(Future<?> task, CountDownLatch called) {
-    return new UserFunction() {
-      @Override
-      public void call(Object in, Object inOut, int count, Datatype type) {
-        called.countDown();
-        while (!task.isDone()) {
-          Thread.onSpinWait();
-        }
-      }
-    };
-  }
 
   @Test
   void aFaultOfTheLibraryIsNotBlamedOnAnArgument() {

@@ -7,9 +7,6 @@ import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.jbtl.mpi.internal.datatype.Element;
-import org.jbtl.mpi.internal.op.Operator;
-import org.jbtl.mpi.internal.op.Reduction;
 import org.junit.jupiter.api.Test;
 
 class OpTest {
@@ -78,8 +75,6 @@ class OpTest {
     assertRefused(MPI.ERR_OP, MPI.INT2, MPI.SUM);
     assertRefused(MPI.ERR_OP, MPI.INT, MPI.REPLACE);
     assertRefused(MPI.ERR_TYPE, MPI.DATATYPE_NULL, MPI.SUM);
-    assertThat(Op.accumulateCode(MPI.SUM, two))
-        .isEqualTo(Reduction.code(Operator.SUM, Element.INT));
   }
 
   private static void theArrayMethodGetsArraysOfTheBaseType() throws MPIException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -88,5 +89,85 @@ class ThreadMultipleTest {
       right += in[in.length - 1] == out[out.length - 1] ? 1 : 0;
     }
     return right;
+  }
+
+  @Test
+  void threadsThatCallTogetherAtALowerLevelDoNoHarm() {
+    MpiJob.run(
+        2,
+        () -> {
+          FutureTask<Integer> other = new FutureTask<>(() -> converse(1, 200));
+          Thread.ofPlatform().daemon().start(other);
+          assertThat(converse(0, 200)).isEqualTo(200);
+          assertThat(other.get()).isEqualTo(200);
+        });
+  }
+
+  @EveryTransport
+  void tenThousandVirtualThreadsParkInTheirReceives(String transport) {
+    int count = 10_000;
+    MpiJob.run(
+        2,
+        MPI.THREAD_MULTIPLE,
+        MpiJob.over(transport),
+        () -> {
+          Comm world = MPI.COMM_WORLD;
+          if (world.getRank() == 1) {
+            world.barrier();
+            for (int tag = count - 1; tag >= 0; tag--) {
+              world.send(new int[] {tag}, 1, MPI.INT, 0, tag);
+            }
+            return;
+          }
+          List<FutureTask<Integer>> receives = new ArrayList<>();
+          List<Thread> threads = new ArrayList<>();
+          for (int i = 0; i < count; i++) {
+            int tag = i;
+            receives.add(
+                new FutureTask<>(
+                    () -> {
+                      int[] word = new int[1];
+                      world.recv(word, 1, MPI.INT, 1, tag);
+                      return word[0];
+                    }));
+            threads.add(Thread.ofVirtual().start(receives.getLast()));
+          }
+          // A thread that polled, or napped between polls, would never be seen waiting with no
+          // deadline.
+          while (!threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING)) {
+            Thread.sleep(10);
+          }
+          world.barrier();
+          for (int i = 0; i < count; i++) {
+            assertThat(receives.get(i).get()).isEqualTo(i);
+          }
+        });
+  }
+
+  @Test
+  void oneThreadWaitsForRequestsOfSeveralWorkers() {
+    MpiJob.run(
+        2,
+        MPI.THREAD_MULTIPLE,
+        Map.of(),
+        () -> {
+          Comm[] comms = {MPI.COMM_WORLD, MPI.COMM_WORLD.dup(), MPI.COMM_WORLD.dup()};
+          int peer = 1 - MPI.COMM_WORLD.getRank();
+          int count = 300_000;
+          MPI.attachBuffer(new byte[3 * 4 * count]);
+          int[][] received = new int[comms.length][count];
+          Request[] receives = new Request[comms.length];
+          for (int i = 0; i < comms.length; i++) {
+            int[] data = new int[count];
+            data[count - 1] = i + 1;
+            comms[i].bSend(data, count, MPI.INT, peer, 0);
+            receives[i] = comms[i].iRecv(received[i], count, MPI.INT, peer, 0);
+          }
+          int first = Request.waitAny(receives);
+          assertThat(received[first][count - 1]).isEqualTo(first + 1);
+          Request.waitAll(receives);
+          assertThat(Arrays.stream(received).map(data -> data[count - 1])).containsExactly(1, 2, 3);
+          MPI.detachBuffer();
+        });
   }
 }

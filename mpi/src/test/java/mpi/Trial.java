@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One random collective call on one rank: in any of its forms, with any memory and datatypes. Ranks
@@ -45,7 +46,7 @@ final class Trial {
     rank = comm.getRank();
     size = comm.getSize();
     me = MPI.COMM_WORLD.getRank();
-    peers = (inter ? ((Intercomm) comm).getRemoteGroup() : comm.getGroup()).processes();
+    peers = worldRanks(inter ? ((Intercomm) comm).getRemoteGroup() : comm.getGroup());
     shared = new Random(seed * 0x9E3779B97F4A7C15L);
     own = new Random(shared.nextLong() + me * 0x9E3779B97F4A7C15L);
     blocking = shared.nextBoolean();
@@ -75,7 +76,8 @@ final class Trial {
 
   /** Chooses a root, and returns its process number. */
   int rootProcess() throws MPIException {
-    int[] everyone = Group.union(comm.getGroup(), new Group(peers)).processes().clone();
+    int[] everyone =
+        worldRanks(Group.union(comm.getGroup(), MPI.COMM_WORLD.getGroup().incl(peers)));
     Arrays.sort(everyone);
     return everyone[shared.nextInt(everyone.length)];
   }
@@ -161,5 +163,10 @@ final class Trial {
       fits = arguments[i] == null ? !types[i].isPrimitive() : type.isInstance(arguments[i]);
     }
     return fits;
+  }
+
+  private static int[] worldRanks(Group group) throws MPIException {
+    return Group.translateRanks(
+        group, IntStream.range(0, group.getSize()).toArray(), MPI.COMM_WORLD.getGroup());
   }
 }

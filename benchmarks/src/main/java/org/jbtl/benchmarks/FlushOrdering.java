@@ -8,18 +8,12 @@ import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jbtl.btl.Btl;
-import org.jbtl.btl.Convertor;
+import org.jbtl.engine.DataType;
+import org.jbtl.engine.Element;
+import org.jbtl.engine.Engine;
+import org.jbtl.engine.Window;
 import org.jbtl.launch.Bootstraps;
 import org.jbtl.mca.Parameters;
-import org.jbtl.mpi.internal.Engine;
-import org.jbtl.mpi.internal.coll.Planner;
-import org.jbtl.mpi.internal.comm.Communicator;
-import org.jbtl.mpi.internal.datatype.Element;
-import org.jbtl.mpi.internal.datatype.TypeMap;
-import org.jbtl.mpi.internal.rma.Accesses;
-import org.jbtl.mpi.internal.rma.Exposed;
-import org.jbtl.mpi.internal.rma.Window;
-import org.jbtl.mpool.Span;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -32,7 +26,7 @@ public final class FlushOrdering {
   private static final LongBuffer MEMORY =
       ByteBuffer.allocateDirect(WORDS * Long.BYTES).order(ByteOrder.nativeOrder()).asLongBuffer();
   private static final AtomicInteger NEXT = new AtomicInteger();
-  private static final TypeMap LONG = TypeMap.of(Element.LONG);
+  private static final DataType LONG = DataType.of(Element.LONG);
 
   /** Two jobs of one rank, whose windows are the same memory, as those of neighbours are. */
   private static final Window FIRST = lockedWindow();
@@ -43,23 +37,20 @@ public final class FlushOrdering {
 
   private static Window lockedWindow() {
     Engine engine =
-        new Engine(Btl.open(Bootstraps.detect(), Parameters.defaults().with("btl", "self")), false);
-    Communicator alone = new Communicator(engine, new Planner(engine), 0, 0, new int[] {0});
+        new Engine(
+            Btl.open(Bootstraps.detect(), Parameters.defaults().with("btl", "self")),
+            0,
+            error -> error);
     Window window =
-        new Window(
-            alone,
-            new Exposed(Span.of(MEMORY), WORDS * Long.BYTES, Element.LONG),
-            Long.BYTES,
-            true);
-    window.epochs().lockAll(0);
+        Window.create(
+            engine.world(), Window.Flavor.GIVEN, MEMORY, WORDS * Long.BYTES, Long.BYTES, null);
+    window.lockAll(0);
     return window;
   }
 
   private static int putFlushAndLoad(Window window, int mine, int theirs) {
-    window
-        .accesses()
-        .put(new Convertor().prepare(new long[] {1}), new Accesses.Range(0, mine, 1, LONG));
-    window.epochs().flush(0);
+    window.put(new long[] {1}, 0, 1, LONG, 0, mine, 1, LONG, null);
+    window.flush(0);
     return (int) MEMORY.get(theirs);
   }
 

@@ -9,6 +9,7 @@ import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.bootstrap.BootstrapProvider;
 import org.jbtl.btl.internal.Providers;
 import org.jbtl.btl.internal.Registry;
+import org.jbtl.btl.internal.wiring.Wiring;
 import org.jbtl.mca.Parameters;
 
 /**
@@ -29,12 +30,15 @@ import org.jbtl.mca.Parameters;
 public final class Btl implements AutoCloseable {
   private final Bootstrap bootstrap;
   private final Job job;
+  private final List<BtlComponent> components;
   private final List<Endpoint> endpoints;
   private final BtlModule[] modules;
   private final Idler idler;
   private boolean closed;
 
-  private Btl(Bootstrap bootstrap, Job job, List<Endpoint> endpoints) {
+  private Btl(
+      Bootstrap bootstrap, Job job, List<BtlComponent> components, List<Endpoint> endpoints) {
+    this.components = components;
     Set<BtlModule> used = new LinkedHashSet<>();
     for (Endpoint endpoint : endpoints) {
       used.add(endpoint.module());
@@ -85,7 +89,7 @@ public final class Btl implements AutoCloseable {
       List<BtlComponent> selected,
       List<BtlComponent> known) {
     Job job = Job.join(bootstrap, parameters);
-    return new Btl(bootstrap, job, new Wiring(bootstrap, job).connect(selected, known));
+    return new Btl(bootstrap, job, selected, new Wiring(bootstrap, job).connect(selected, known));
   }
 
   /** Returns this process's rank. */
@@ -119,6 +123,32 @@ public final class Btl implements AutoCloseable {
   /** Returns the modules that reach at least one rank. */
   public List<BtlModule> modules() {
     return List.of(modules);
+  }
+
+  /**
+   * Opens a second module like each of {@link #modules()}, for a thread that must not contend with
+   * the one that drives these. The caller owns them, and {@linkplain BtlModule#addPeer adds} their
+   * peers. Any thread may call it.
+   *
+   * @throws UnavailableException if some transport cannot be opened twice; nothing is left open
+   */
+  public List<BtlModule> reopen() throws UnavailableException {
+    List<BtlModule> twins = new ArrayList<>();
+    try {
+      for (BtlComponent component : components) {
+        if (isInUse(component)) {
+          List<BtlModule> opened = component.isReopenable() ? component.open(job) : List.of();
+          twins.addAll(opened);
+          if (opened.size() != 1) {
+            throw new UnavailableException(component.name() + " cannot be opened for each thread");
+          }
+        }
+      }
+      return twins;
+    } catch (UnavailableException | RuntimeException e) {
+      twins.forEach(BtlModule::close);
+      throw e;
+    }
   }
 
   /** Sets a tag's handler on every module. Set handlers before the first {@link #progress()}. */
@@ -189,6 +219,10 @@ public final class Btl implements AutoCloseable {
       failures.forEach(first::addSuppressed);
       throw first;
     }
+  }
+
+  private boolean isInUse(BtlComponent component) {
+    return modules().stream().anyMatch(module -> module.name().equals(component.name()));
   }
 
   private boolean hasDepartures() {

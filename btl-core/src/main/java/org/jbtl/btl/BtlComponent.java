@@ -47,4 +47,12 @@ public interface BtlComponent {
    * @throws UnavailableException with the reason and the remedy, quickly if there is no device
    */
   List<BtlModule> open(Job job) throws UnavailableException;
+
+  /**
+   * Returns whether {@link #open} may be called again in a job, for modules that other threads
+   * drive side by side with the first. By default all threads share those.
+   */
+  default boolean isReopenable() {
+    return false;
+  }
 }

@@ -10,6 +10,8 @@ import java.util.Set;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.internal.ProcessWatch;
+import org.jbtl.btl.internal.rma.RmaProtocols;
+import org.jbtl.btl.internal.rma.RmaWire;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
@@ -42,9 +44,9 @@ public abstract class BtlModule implements AutoCloseable {
   private final ArrayDeque<Descriptor> finished = new ArrayDeque<>();
   private final Descriptors descriptors;
   private final KeyTable<Registration> keys = new KeyTable<>();
-  private final Housekeeping housekeeping = new Housekeeping();
+  private final Timers timers = new Timers();
   private @Nullable ErrorHandler errorHandler;
-  private boolean chores;
+  private boolean hasDeferred;
   private boolean progressing;
   private boolean closed;
   private int pollsUntilClock = 1;
@@ -125,7 +127,7 @@ public abstract class BtlModule implements AutoCloseable {
       endpoint.fail(
           Reason.CLOSED, closed ? "the transport was closed" : "the peer was removed", null);
       failed.remove(endpoint);
-      endpoint.bury();
+      endpoint.tearDown();
     }
   }
 
@@ -231,12 +233,25 @@ public abstract class BtlModule implements AutoCloseable {
     try {
       int work = poll();
       if (--pollsUntilClock == 0) {
-        keepHouse();
+        runTimers();
       }
-      return chores ? work + doChores() : work;
+      return hasDeferred ? work + runDeferred() : work;
     } finally {
       progressing = false;
     }
+  }
+
+  /**
+   * Asks for the next {@link WakeUp#await} to end when this module has work. Call it after a {@code
+   * progress} that did nothing, and run {@code progress} at least five times a second all the same:
+   * deadlines and dead peers wake nobody.
+   *
+   * @return false if that cannot be promised now, or by this transport; the caller then polls soon
+   */
+  public final boolean arm(WakeUp wakeUp) {
+    checkOpen();
+    pollsUntilClock = 1;
+    return !hasDeferred && watch(wakeUp);
   }
 
   /**
@@ -253,7 +268,7 @@ public abstract class BtlModule implements AutoCloseable {
     checkNotProgressing("close");
     errorHandler = null;
     try {
-      Farewell.linger(this);
+      GracefulClose.linger(this);
     } finally {
       shutDown();
     }
@@ -291,8 +306,15 @@ public abstract class BtlModule implements AutoCloseable {
   protected abstract void release();
 
   /**
-   * Does slow housekeeping, such as deadlines: inside {@code progress}, at most ten times a second.
+   * Sees to it that whatever gives {@link #poll} work ends the next wait, through {@link
+   * WakeUp#watch} or {@link WakeUp#signal}, and returns true. Returns false if work may be ready
+   * already, or may come unannounced, as room to send does. By default the module is polled.
    */
+  protected boolean watch(WakeUp wakeUp) {
+    return false;
+  }
+
+  /** Does slow timers, such as deadlines: inside {@code progress}, at most ten times a second. */
   protected void tick(long nanoTime) {}
 
   /**
@@ -360,7 +382,8 @@ public abstract class BtlModule implements AutoCloseable {
 
   final RmaProtocols protocols() {
     if (protocols == null) {
-      protocols = new RmaProtocols(this, common);
+      protocols =
+          new RmaProtocols(this, new ModuleRmaHost(this), common.rmaLimits(job.parameters()));
     }
     return protocols;
   }
@@ -369,7 +392,7 @@ public abstract class BtlModule implements AutoCloseable {
     if (tag >= RmaWire.FIRST_TAG && tag <= RmaWire.LAST_TAG) {
       protocols(); // sets their handlers
       dispatch(from, tag, message);
-    } else if (tag == Farewell.TAG) {
+    } else if (tag == GracefulClose.TAG) {
       from.fail(Reason.CLOSED, "the peer has closed its transport", null);
     } else {
       from.fail(Reason.PROTOCOL, "the peer sent tag " + tag + ", which has no handler here", null);
@@ -393,21 +416,21 @@ public abstract class BtlModule implements AutoCloseable {
 
   final void scheduleCompletion(Descriptor descriptor) {
     finished.addLast(descriptor);
-    chores = true;
+    hasDeferred = true;
   }
 
   final void scheduleDrain(Endpoint endpoint) {
     backlogged.addLast(endpoint);
-    chores = true;
+    hasDeferred = true;
   }
 
-  final void scheduleBurial(Endpoint endpoint) {
+  final void scheduleTeardown(Endpoint endpoint) {
     failed.addLast(endpoint);
-    chores = true;
+    hasDeferred = true;
   }
 
-  final void scheduleChores() {
-    chores = true;
+  final void scheduleDeferred() {
+    hasDeferred = true;
   }
 
   final void checkOpen() {
@@ -422,7 +445,7 @@ public abstract class BtlModule implements AutoCloseable {
     }
   }
 
-  private int doChores() {
+  private int runDeferred() {
     for (int i = backlogged.size(); i > 0; i--) {
       Endpoint endpoint = backlogged.removeFirst();
       if (endpoint.drain()) {
@@ -434,7 +457,7 @@ public abstract class BtlModule implements AutoCloseable {
     for (; !failed.isEmpty(); work++) {
       Endpoint endpoint = failed.getFirst();
       if (endpoints.remove(endpoint)) {
-        endpoint.bury();
+        endpoint.tearDown();
       }
       runCompletions();
       failed.removeFirst();
@@ -442,7 +465,7 @@ public abstract class BtlModule implements AutoCloseable {
         errorHandler.onError(endpoint, Objects.requireNonNull(endpoint.failure()));
       }
     }
-    chores =
+    hasDeferred =
         !backlogged.isEmpty() || !finished.isEmpty() || (protocols != null && protocols.isBusy());
     return work;
   }
@@ -459,13 +482,13 @@ public abstract class BtlModule implements AutoCloseable {
     return count;
   }
 
-  private void keepHouse() {
-    pollsUntilClock = housekeeping.readClock();
-    if (housekeeping.takeTick()) {
-      tick(housekeeping.now());
+  private void runTimers() {
+    pollsUntilClock = timers.readClock();
+    if (timers.takeTick()) {
+      tick(timers.now());
       CounterEvents.onTick(this);
     }
-    if (housekeeping.takeLivenessCheck()) {
+    if (timers.takeLivenessCheck()) {
       for (int i = 0; i < endpoints.size(); i++) {
         checkLiveness(endpoints.get(i));
       }

@@ -1,6 +1,8 @@
 package org.jbtl.btl;
 
 import java.util.List;
+import org.jbtl.btl.internal.rma.RmaLimits;
+import org.jbtl.btl.internal.rma.RmaWire;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
 
@@ -22,14 +24,14 @@ public final class CommonParameters {
   private final Parameter<Long> maxRma;
   private final Parameter<Integer> latency;
   private final Parameter<Integer> bandwidth;
-  final Parameter<Integer> exclusivity;
+  private final Parameter<Integer> exclusivity;
   final Parameter<Integer> freeListInitial;
   final Parameter<Integer> freeListIncrement;
   final Parameter<Integer> freeListMaximum;
-  final Parameter<Long> rmaEagerLimit;
-  final Parameter<Long> rmaWriteByRead;
-  final Parameter<Long> rmaWindow;
-  final Parameter<Integer> rmaMaxPending;
+  private final Parameter<Long> rmaEagerLimit;
+  private final Parameter<Long> rmaWriteByRead;
+  private final Parameter<Long> rmaWindow;
+  private final Parameter<Integer> rmaMaxPending;
 
   /** Declares the parameters of {@code component}, with these defaults for its limits. */
   public CommonParameters(String component, Limits defaults) {
@@ -199,5 +201,13 @@ public final class CommonParameters {
         values.get(exclusivity),
         values.get(latency),
         values.get(bandwidth));
+  }
+
+  RmaLimits rmaLimits(Parameters values) {
+    return new RmaLimits(
+        values.get(rmaEagerLimit),
+        values.get(rmaWriteByRead),
+        values.get(rmaWindow),
+        values.get(rmaMaxPending));
   }
 }

@@ -5,6 +5,7 @@ import java.util.Objects;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Descriptor.State;
 import org.jbtl.btl.internal.ProcessWatch;
+import org.jbtl.btl.internal.rma.RmaChannel;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
 import org.jspecify.annotations.Nullable;
@@ -409,7 +410,7 @@ public abstract class Endpoint {
       failure.endedEndpoint = true;
       obstructed = true;
       peekedTag = NOTHING;
-      module.scheduleBurial(this);
+      module.scheduleTeardown(this);
     }
   }
 
@@ -497,7 +498,7 @@ public abstract class Endpoint {
   }
 
   /** Releases a failed endpoint and ends its operations. */
-  final void bury() {
+  final void tearDown() {
     waiting.clear();
     try {
       disconnect();

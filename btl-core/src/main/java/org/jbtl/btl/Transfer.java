@@ -2,6 +2,7 @@ package org.jbtl.btl;
 
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import org.jbtl.btl.internal.rma.RmaCounters;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package org.jbtl.mca;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -34,6 +33,9 @@ final class ParameterFile {
         continue;
       }
       String source = file + ", line " + (i + 1);
+      if (line.contains("\0") || line.contains("\ufffd")) {
+        throw new ParameterException(source + ": this is not UTF-8 text; save the file as UTF-8");
+      }
       Matcher assignment = ASSIGNMENT.matcher(line);
       if (!assignment.matches()) {
         throw new ParameterException(
@@ -78,7 +80,6 @@ final class ParameterFile {
     if (bytes.length > MAX_BYTES) {
       throw new ParameterException("parameter file " + file + " is larger than the limit of 1 MiB");
     }
-    boolean hasUtf16Mark = bytes.length >= 2 && bytes[0] + bytes[1] == -3 && (bytes[0] | 1) == -1;
-    return new String(bytes, hasUtf16Mark ? UTF_16 : UTF_8).replace("\ufeff", "");
+    return new String(bytes, UTF_8).replace("\ufeff", "");
   }
 }

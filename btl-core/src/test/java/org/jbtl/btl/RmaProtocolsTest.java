@@ -8,6 +8,7 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.btl.BtlException.Reason;
+import org.jbtl.btl.internal.rma.RmaWire;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.junit.jupiter.api.AfterEach;

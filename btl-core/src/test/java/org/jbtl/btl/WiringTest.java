@@ -14,6 +14,7 @@ import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jbtl.btl.internal.self.SelfComponent;
+import org.jbtl.btl.internal.wiring.Wiring;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Span;
 import org.junit.jupiter.api.Test;

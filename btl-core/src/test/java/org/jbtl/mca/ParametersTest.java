@@ -1,5 +1,6 @@
 package org.jbtl.mca;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -144,8 +145,16 @@ class ParametersTest {
   }
 
   @Test
-  void filesMayBeUtf16AndValuesMayHoldMarks() throws IOException {
-    assertThat(fromFile("\ufefftext = é\r\n".getBytes(UTF_16LE)).get(TEXT)).isEqualTo("é");
+  void anotherEncodingIsNamedUnlessOnlyCommentsShowIt() throws IOException {
+    assertThatThrownBy(() -> fromFile("\ufeff# a\r\ntext = a".getBytes(UTF_16LE)))
+        .hasMessageContaining("line 1: this is not UTF-8");
+    assertThatThrownBy(() -> fromFile("text = é".getBytes(ISO_8859_1)))
+        .hasMessageContaining("not UTF-8");
+    assertThat(fromFile("# é\ntext = a".getBytes(ISO_8859_1)).get(TEXT)).isEqualTo("a");
+  }
+
+  @Test
+  void valuesMayHoldMarks() throws IOException {
     assertThat(fromFile("text = \"a # b\"").get(TEXT)).isEqualTo("a # b");
     assertThat(fromFile("text = a#b=c").get(TEXT)).isEqualTo("a#b=c");
   }

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jbtl.bootstrap.Bootstrap;
-import org.jbtl.launch.internal.Gathering;
+import org.jbtl.launch.internal.AllGather;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose ranks are threads of this JVM, for tests. */
@@ -41,7 +41,7 @@ public final class InProcessJob {
   private static final InheritableThreadLocal<Bootstrap> CURRENT = new InheritableThreadLocal<>();
 
   private final int size;
-  private final Gathering gathering;
+  private final AllGather gathering;
   private final AtomicInteger running;
   private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
 
@@ -50,7 +50,7 @@ public final class InProcessJob {
       throw new IllegalArgumentException("a job needs at least one rank, not " + size);
     }
     this.size = size;
-    gathering = new Gathering(size);
+    gathering = new AllGather(size);
     running = new AtomicInteger(size);
   }
 

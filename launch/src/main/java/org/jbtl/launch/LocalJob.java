@@ -15,11 +15,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.jbtl.launch.internal.Daemon;
-import org.jbtl.launch.internal.local.Janitor;
+import org.jbtl.launch.internal.local.BootstrapServer;
 import org.jbtl.launch.internal.local.LinePump;
 import org.jbtl.launch.internal.local.LineSink;
 import org.jbtl.launch.internal.local.LocalBootstrap;
-import org.jbtl.launch.internal.local.Switchboard;
+import org.jbtl.launch.internal.local.Reaper;
 
 /**
  * The ranks that a {@link LocalLauncher} started. Thread-safe. They end when it is closed, and when
@@ -43,8 +43,8 @@ public final class LocalJob implements AutoCloseable {
   private final ByteArrayOutputStream captured = new ByteArrayOutputStream();
   private final LineSink out;
   private final LineSink err;
-  private final Janitor janitor;
-  private final Switchboard switchboard;
+  private final Reaper reaper;
+  private final BootstrapServer server;
   private final List<Process> ranks = new CopyOnWriteArrayList<>();
   private final List<LinePump> pumps = new CopyOnWriteArrayList<>();
   private final CountDownLatch running;
@@ -59,11 +59,11 @@ public final class LocalJob implements AutoCloseable {
             ? out
             : new LineSink(plan.err, this::outputFailed);
     running = new CountDownLatch(plan.size);
-    janitor = Janitor.start();
+    reaper = Reaper.start();
     try {
-      switchboard = new Switchboard(janitor.directory(), plan.size, this::aborted);
+      server = new BootstrapServer(reaper.directory(), plan.size, this::aborted);
     } catch (IOException e) {
-      janitor.close();
+      reaper.close();
       throw e;
     }
   }
@@ -72,7 +72,7 @@ public final class LocalJob implements AutoCloseable {
   synchronized LocalJob start() throws IOException {
     ProcessBuilder builder = new ProcessBuilder(plan.command);
     builder.environment().putAll(plan.environment);
-    builder.environment().put(LocalBootstrap.SOCKET, switchboard.address().toString());
+    builder.environment().put(LocalBootstrap.SOCKET, server.address().toString());
     builder.environment().put(LocalBootstrap.SIZE, Integer.toString(plan.size));
     try {
       for (int rank = 0; rank < plan.size; rank++) {
@@ -80,7 +80,7 @@ public final class LocalJob implements AutoCloseable {
         builder.environment().put(LocalBootstrap.RANK, Integer.toString(rank));
         builder.redirectInput(hasInput ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
         Process process = builder.start();
-        janitor.watch(process.pid());
+        reaper.watch(process.pid());
         ranks.add(process);
         pumps.add(LinePump.start(process.getInputStream(), out, hasInput));
         pumps.add(LinePump.start(process.getErrorStream(), err, hasInput));
@@ -89,7 +89,7 @@ public final class LocalJob implements AutoCloseable {
       close();
       throw e;
     }
-    switchboard.serve();
+    server.serve();
     for (int i = 0; i < plan.size; i++) {
       int rank = i;
       Daemon.start("jbtl-rank-" + rank, () -> exited(rank, ranks.get(rank).waitFor()));
@@ -138,18 +138,18 @@ public final class LocalJob implements AutoCloseable {
   @Override
   public void close() {
     takeDown();
-    switchboard.close();
-    janitor.close();
+    server.close();
+    reaper.close();
     for (LinePump pump : pumps) {
       pump.finish();
     }
   }
 
   private void exited(int rank, int status) throws InterruptedException {
-    janitor.forget(ranks.get(rank).pid());
-    boolean failed = status != 0 || switchboard.isInJob(rank);
+    reaper.forget(ranks.get(rank).pid());
+    boolean failed = status != 0 || server.isInJob(rank);
     boolean first = failed && firstFailure.complete(status == 0 ? 1 : status);
-    switchboard.gone(rank, "rank " + rank + " " + describe(status));
+    server.gone(rank, "rank " + rank + " " + describe(status));
     if (first && !plan.keepGoing) {
       Daemon.start("jbtl-take-down", this::takeDownAfterGrace);
     }

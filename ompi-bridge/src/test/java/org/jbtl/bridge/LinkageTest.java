@@ -57,7 +57,8 @@ class LinkageTest {
       }
     }
     assertThat(used)
-        .noneMatch(name -> name.startsWith("org/jbtl/mpi/") || name.startsWith("org/jbtl/launch/"));
+        .noneMatch(
+            name -> name.startsWith("org/jbtl/engine/") || name.startsWith("org/jbtl/launch/"));
     assertThat(used)
         .filteredOn(name -> name.startsWith("mpi/"))
         .containsExactlyInAnyOrderElementsOf(ALLOWED);

@@ -32,7 +32,7 @@ public final class Identity {
   private final long jobId;
 
   /** A class, since method references would lengthen every rank's start. */
-  private record Format(int application) implements Cards.Writer, Cards.Reader<Identity> {
+  private record Format(int application) implements Blobs.Writer, Blobs.Reader<Identity> {
     @Override
     public void write(DataOutputStream out) throws IOException {
       describeThisProcess(out, application);
@@ -49,7 +49,7 @@ public final class Identity {
     boot = in.readUTF();
     processSpace = in.readUTF();
     pid = in.readLong();
-    processors = BitSet.valueOf(Cards.readBytes(in));
+    processors = BitSet.valueOf(Blobs.readBytes(in));
     quota = in.readInt();
     application = in.readInt();
     secret = in.readNBytes(SECRET_BYTES);
@@ -60,8 +60,8 @@ public final class Identity {
   public static List<Identity> exchange(Bootstrap bootstrap) {
     List<Identity> identities = new ArrayList<>();
     Format format = new Format(bootstrap.applicationNumber());
-    for (byte[] card : bootstrap.allGather(Cards.write(format))) {
-      int version = card.length < Integer.BYTES ? -1 : ByteBuffer.wrap(card).getInt();
+    for (byte[] blob : bootstrap.allGather(Blobs.write(format))) {
+      int version = blob.length < Integer.BYTES ? -1 : ByteBuffer.wrap(blob).getInt();
       if (version != PROTOCOL_VERSION) {
         throw new BtlException(
             BtlException.Reason.PROTOCOL,
@@ -75,7 +75,7 @@ public final class Identity {
                 + PROTOCOL_VERSION
                 + ": run the same release of jbtl on every rank");
       }
-      identities.add(Cards.read(card, Integer.BYTES, format));
+      identities.add(Blobs.read(blob, Integer.BYTES, format));
     }
     return identities;
   }
@@ -124,7 +124,7 @@ public final class Identity {
     out.writeUTF(ProcessStatus.readOr("/proc/sys/kernel/random/boot_id", ""));
     out.writeUTF(namespace("pid") + namespace("user") + status.field("Uid", ""));
     out.writeLong(Long.parseLong(status.field("Tgid", "0")));
-    Cards.writeBytes(out, status.processors().toByteArray());
+    Blobs.writeBytes(out, status.processors().toByteArray());
     out.writeInt(Runtime.getRuntime().availableProcessors());
     out.writeInt(application);
     out.write(Entropy.bytes(SECRET_BYTES + Long.BYTES));

@@ -39,8 +39,8 @@ public abstract class BtlContract {
   @Timeout(3600)
   public final Stream<DynamicNode> contract() {
     Subject subject = subject();
-    Crew threads = new Crew(subject, false);
-    Crew processes = new Crew(subject, true);
+    RankPool threads = new RankPool(subject, false);
+    RankPool processes = new RankPool(subject, true);
     List<DynamicNode> groups = new ArrayList<>();
     if (subject.inThreads) {
       groups.add(group("threads", subject, threads, processes, false));
@@ -54,20 +54,20 @@ public abstract class BtlContract {
   }
 
   private static DynamicNode group(
-      String name, Subject subject, Crew crew, Crew other, boolean tiny) {
+      String name, Subject subject, RankPool ranks, RankPool other, boolean tiny) {
     String only = System.getProperty("jbtl.testkit.only", "");
     return dynamicContainer(
         name,
         Case.all().stream()
             .filter(each -> each.name().contains(only))
-            .filter(each -> each.appliesTo(subject, crew.inProcesses, tiny))
+            .filter(each -> each.appliesTo(subject, ranks.inProcesses, tiny))
             .map(
                 each ->
                     dynamicTest(
                         each.name(),
                         () -> {
                           other.dismiss(); // it may hold a device that only one job can open
-                          crew.run(each, tiny);
+                          ranks.run(each, tiny);
                         })));
   }
 }

@@ -35,6 +35,7 @@ record Case(String name, Needs needs, Body body) {
     List<Case> cases = new ArrayList<>(MessageCases.all());
     cases.addAll(RmaCases.all());
     cases.addAll(RmaRefusalCases.all());
+    cases.addAll(WakeUpCases.all());
     cases.addAll(LifecycleCases.all());
     cases.addAll(FailureCases.all());
     return cases;

@@ -6,22 +6,22 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.function.Consumer;
 import org.jbtl.bootstrap.Bootstrap;
-import org.jbtl.btl.testkit.Line.Verb;
+import org.jbtl.btl.testkit.ControlMessage.Verb;
 
 /** A rank's connection to the test. */
 final class Control {
   /** The test wants no more of this rank. */
   static final class Dismissed extends Error {}
 
-  private final BlockingQueue<Line> inbox;
-  private final Consumer<Line> outbox;
+  private final BlockingQueue<ControlMessage> inbox;
+  private final Consumer<ControlMessage> outbox;
 
-  Control(BlockingQueue<Line> inbox, Consumer<Line> outbox) {
+  Control(BlockingQueue<ControlMessage> inbox, Consumer<ControlMessage> outbox) {
     this.inbox = inbox;
     this.outbox = outbox;
   }
 
-  void say(Line line) {
+  void say(ControlMessage line) {
     outbox.accept(line);
   }
 
@@ -30,15 +30,15 @@ final class Control {
   }
 
   void checkNotDismissed() {
-    Line next = inbox.peek();
+    ControlMessage next = inbox.peek();
     if (next != null && next.verb() == Verb.ENDED) {
       throw new Dismissed();
     }
   }
 
-  Line take() {
+  ControlMessage take() {
     try {
-      Line line = inbox.take();
+      ControlMessage line = inbox.take();
       if (line.verb() != Verb.ENDED) {
         return line;
       }
@@ -49,7 +49,7 @@ final class Control {
   }
 
   void beginGather(byte[] mine) {
-    say(new Line(Verb.GATHER, HexFormat.of().formatHex(mine)));
+    say(new ControlMessage(Verb.GATHER, HexFormat.of().formatHex(mine)));
   }
 
   List<byte[]> endGather() {
@@ -60,7 +60,7 @@ final class Control {
     return all;
   }
 
-  Bootstrap bootstrap(Order order) {
+  Bootstrap bootstrap(CaseSetup order) {
     return new Bootstrap() {
       @Override
       public int rank() {

@@ -156,15 +156,15 @@ final class LifecycleCases {
   private static void clean(Rank first) throws IOException, InterruptedException {
     exercise(first);
     first.finish(false);
-    Holdings before = Holdings.now();
+    OpenResources before = OpenResources.now();
     Rank second = first.rejoin();
     exercise(second);
     second.finish(false);
-    List<String> left = Holdings.now().beyond(before);
+    List<String> left = OpenResources.now().beyond(before);
     for (int i = 0; i < 100 && !left.isEmpty(); i++) {
       System.gc();
       Thread.sleep(50);
-      left = Holdings.now().beyond(before);
+      left = OpenResources.now().beyond(before);
     }
     assertTrue(left.isEmpty(), "left after closing: " + left);
   }

@@ -43,7 +43,7 @@ final class ProcessWorker implements Worker {
   }
 
   @Override
-  public void tell(Line line) {
+  public void tell(ControlMessage line) {
     try {
       process.getOutputStream().write(line.format().getBytes(UTF_8));
       process.getOutputStream().flush();
@@ -80,7 +80,7 @@ final class ProcessWorker implements Worker {
   private void relay(Listener listener) {
     try (BufferedReader lines = process.inputReader(UTF_8)) {
       for (String text = lines.readLine(); text != null; text = lines.readLine()) {
-        Line line = Line.parse(text);
+        ControlMessage line = ControlMessage.parse(text);
         if (line == null) {
           keep(text);
         } else {
@@ -90,7 +90,7 @@ final class ProcessWorker implements Worker {
     } catch (IOException e) {
       keep("(its output broke off: " + e.getMessage() + ")");
     } finally {
-      listener.hear(this, new Line(Line.Verb.ENDED));
+      listener.hear(this, new ControlMessage(ControlMessage.Verb.ENDED));
     }
   }
 

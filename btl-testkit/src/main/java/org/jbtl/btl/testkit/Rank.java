@@ -40,7 +40,7 @@ final class Rank {
   private static final int SPINS = 100;
   private static final long NAP_NANOS = 20_000;
 
-  final Order order;
+  final CaseSetup order;
   final Btl btl;
   final Endpoint peer;
   final BtlModule module;
@@ -55,7 +55,7 @@ final class Rank {
   private final List<Registration> registrations = new ArrayList<>();
   private boolean expectsLoss;
 
-  Rank(Control control, Session session, Order order) {
+  Rank(Control control, Session session, CaseSetup order) {
     this.control = control;
     this.session = session;
     this.order = order;

@@ -12,14 +12,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import org.jbtl.btl.testkit.Line.Verb;
+import org.jbtl.btl.testkit.ControlMessage.Verb;
 
 /** A rank's main loop: it runs the cases that the test orders until it is dismissed. */
 final class RankMain {
   private RankMain() {}
 
   public static void main(String[] arguments) {
-    BlockingQueue<Line> inbox = new LinkedBlockingQueue<>();
+    BlockingQueue<ControlMessage> inbox = new LinkedBlockingQueue<>();
     Thread.ofPlatform().daemon().start(() -> readOrders(inbox));
     serve(new Control(inbox, line -> System.out.print(line.format())));
     System.exit(0);
@@ -31,12 +31,12 @@ final class RankMain {
     Session session = new Session(control);
     try {
       while (true) {
-        Order order = Order.from(control.take());
+        CaseSetup order = CaseSetup.from(control.take());
         Case what = Objects.requireNonNull(cases.get(order.caseName()));
         Rank rank = new Rank(control, session, order);
         what.body().run(rank);
         rank.finish(what.keepsJob());
-        control.say(new Line(Verb.PASSED));
+        control.say(new ControlMessage(Verb.PASSED));
       }
     } catch (FailureCases.Uncaught e) {
       throw e;
@@ -45,7 +45,7 @@ final class RankMain {
     } catch (Exception | Error e) {
       StringWriter trace = new StringWriter();
       e.printStackTrace(new PrintWriter(trace));
-      control.say(new Line(Verb.FAILED, trace + session.describe()));
+      control.say(new ControlMessage(Verb.FAILED, trace + session.describe()));
       // Closing at once would make the peer fail too, and its report might come first.
       awaitDismissal(control);
       session.discard();
@@ -62,10 +62,10 @@ final class RankMain {
     }
   }
 
-  private static void readOrders(BlockingQueue<Line> inbox) {
+  private static void readOrders(BlockingQueue<ControlMessage> inbox) {
     try (BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
       for (String text = lines.readLine(); text != null; text = lines.readLine()) {
-        inbox.add(Objects.requireNonNull(Line.parse(text)));
+        inbox.add(Objects.requireNonNull(ControlMessage.parse(text)));
       }
     } catch (IOException e) {
       System.err.println("cannot read the test's orders: " + e);

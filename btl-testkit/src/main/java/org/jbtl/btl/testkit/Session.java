@@ -17,7 +17,7 @@ final class Session {
     this.control = control;
   }
 
-  Btl open(Order order) {
+  Btl open(CaseSetup order) {
     if (btl != null && (btl.size() != order.size() || !parameters.equals(order.parameters()))) {
       close();
     }

@@ -9,7 +9,7 @@ final class ThreadWorker implements Worker {
   private static final Duration GRACE = Duration.ofSeconds(5);
   private static final int FRAMES = 8;
 
-  private final BlockingQueue<Line> inbox = new LinkedBlockingQueue<>();
+  private final BlockingQueue<ControlMessage> inbox = new LinkedBlockingQueue<>();
   private final Thread thread;
 
   ThreadWorker(int rank, Listener listener) {
@@ -18,7 +18,7 @@ final class ThreadWorker implements Worker {
   }
 
   @Override
-  public void tell(Line line) {
+  public void tell(ControlMessage line) {
     inbox.add(line);
   }
 

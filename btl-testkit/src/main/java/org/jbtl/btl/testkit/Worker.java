@@ -4,11 +4,11 @@ package org.jbtl.btl.testkit;
 interface Worker {
   /** Hears the workers, on any thread. */
   interface Listener {
-    void hear(Worker from, Line line);
+    void hear(Worker from, ControlMessage line);
   }
 
   /** Passes a line on, or drops it if the worker has gone. */
-  void tell(Line line);
+  void tell(ControlMessage line);
 
   /** Returns what may explain a failure: what the worker printed, or where it stands. */
   String evidence();

@@ -18,13 +18,13 @@ class BrokenTransportTest {
         Subject.named("queue").parameter("btl_queue_mode", mode).expectCounters("native_get");
     Case what =
         Case.all().stream().filter(each -> each.name().contains(name)).findFirst().orElseThrow();
-    Crew crew = new Crew(subject, false);
+    RankPool ranks = new RankPool(subject, false);
     try {
-      assertThatThrownBy(() -> crew.run(what, false))
+      assertThatThrownBy(() -> ranks.run(what, false))
           .isInstanceOf(AssertionError.class)
           .hasMessageContaining(complaint);
     } finally {
-      crew.dismiss();
+      ranks.dismiss();
     }
   }
 }

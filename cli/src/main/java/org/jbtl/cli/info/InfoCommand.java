@@ -1,5 +1,6 @@
 package org.jbtl.cli.info;
 
+import com.google.gson.GsonBuilder;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -65,7 +66,16 @@ public final class InfoCommand implements Callable<Integer> {
       Survey survey =
           Survey.take(Registry.discover(), Parameters.load(properties, System.getenv()), parts);
       PrintWriter out = spec.commandLine().getOut();
-      out.print(json ? Json.of(survey) + "\n" : SurveyText.of(survey));
+      out.print(
+          json
+              ? new GsonBuilder()
+                      .setPrettyPrinting()
+                      .serializeNulls()
+                      .disableHtmlEscaping()
+                      .create()
+                      .toJson(survey)
+                  + "\n"
+              : SurveyText.of(survey));
       out.flush();
     }
     return 0;

@@ -20,7 +20,7 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
-import org.jbtl.launch.internal.local.Janitor;
+import org.jbtl.launch.internal.local.Reaper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +70,7 @@ final class SourceProgram implements AutoCloseable {
   }
 
   private final Path file;
-  private final Janitor classes;
+  private final Reaper classes;
   private Path sourceRoot;
   private String mainClass = "";
 
@@ -80,7 +80,7 @@ final class SourceProgram implements AutoCloseable {
     }
     this.file = file;
     sourceRoot = file.toAbsolutePath().resolveSibling("").normalize();
-    classes = Janitor.start();
+    classes = Reaper.start();
   }
 
   /** Drops the option that only {@code java File.java} understands. */

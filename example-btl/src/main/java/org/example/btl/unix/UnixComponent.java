@@ -71,10 +71,10 @@ public final class UnixComponent implements BtlComponent {
     return List.of(new UnixModule(job, COMMON, limits, listen(values, job.peers().size()), buffer));
   }
 
-  private static Doorway listen(Parameters values, int peers) throws UnavailableException {
+  private static Listener listen(Parameters values, int peers) throws UnavailableException {
     String directory = values.get(DIRECTORY);
     try {
-      return new Doorway(Path.of(directory), peers);
+      return new Listener(Path.of(directory), peers);
     } catch (IOException e) {
       throw new UnavailableException(
           "cannot listen in " + directory + " (" + e + "); set " + DIRECTORY + " to another");

@@ -58,8 +58,8 @@ final class UnixEndpoint extends Endpoint {
   @Override
   protected void disconnect() {
     owner.links.remove(this);
-    Doorway.hangUp(in);
-    Doorway.hangUp(out);
+    Listener.hangUp(in);
+    Listener.hangUp(out);
   }
 
   /** Takes the stream from the peer, if that is who is calling. */

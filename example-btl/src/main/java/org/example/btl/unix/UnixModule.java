@@ -25,18 +25,18 @@ final class UnixModule extends BtlModule {
   private static final String VERSION = "1:";
 
   final List<UnixEndpoint> links = new ArrayList<>();
-  private final Doorway doorway;
+  private final Listener listener;
   private final int bufferSize;
 
-  UnixModule(Job job, CommonParameters common, Limits limits, Doorway doorway, int bufferSize) {
+  UnixModule(Job job, CommonParameters common, Limits limits, Listener listener, int bufferSize) {
     super(job, common, limits, Set.of());
-    this.doorway = doorway;
+    this.listener = listener;
     this.bufferSize = bufferSize;
   }
 
   @Override
   public byte[] address() {
-    return (VERSION + doorway.path).getBytes(UTF_8);
+    return (VERSION + listener.path).getBytes(UTF_8);
   }
 
   @Override
@@ -48,11 +48,11 @@ final class UnixModule extends BtlModule {
     if (!text.startsWith(VERSION)) {
       throw new UnavailableException("the peer runs another version of this transport");
     }
-    if (!doorway.isOpen()) {
+    if (!listener.isOpen()) {
       throw new UnavailableException("peers can be added only before the first progress");
     }
     try {
-      SocketChannel out = Doorway.call(text.substring(VERSION.length()), job().self().rank());
+      SocketChannel out = Listener.call(text.substring(VERSION.length()), job().self().rank());
       links.add(new UnixEndpoint(this, peer, out, bufferSize));
       return links.getLast();
     } catch (IOException e) {
@@ -62,7 +62,7 @@ final class UnixModule extends BtlModule {
 
   @Override
   protected int poll() {
-    if (doorway.isOpen()) {
+    if (listener.isOpen()) {
       admitPeers();
     }
     int work = 0;
@@ -79,17 +79,17 @@ final class UnixModule extends BtlModule {
 
   @Override
   protected void release() {
-    doorway.close();
+    listener.close();
   }
 
   private void admitPeers() {
     try {
-      doorway.admit((rank, channel) -> links.stream().anyMatch(link -> link.adopt(rank, channel)));
+      listener.admit((rank, channel) -> links.stream().anyMatch(link -> link.adopt(rank, channel)));
     } catch (IOException e) {
       links.forEach(link -> link.fail(Reason.DRIVER, "cannot accept: " + e.getMessage(), e));
     }
     if (links.stream().allMatch(UnixEndpoint::canHear)) {
-      doorway.close(); // from now on, even a killed rank leaves no file
+      listener.close(); // from now on, even a killed rank leaves no file
     }
   }
 }

@@ -1,22 +1,15 @@
 package org.jbtl.examples.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
- * The cells of a CSV file, whose encoding and separator are worked out from its bytes.
+ * The cells of a CSV file, whose separator is worked out from its rows.
  *
  * @param rows the rows that are neither blank nor comments
  */
@@ -47,49 +40,40 @@ record Sheet(char separator, List<Row> rows) {
     boolean isComment() {
       return cell(0).startsWith("#") && !cell(0).equals("#") && !hasNumber();
     }
+
+    /** Bytes of another encoding do no harm in a name, but would hide a number. */
+    boolean isGarbled() {
+      return cells.stream()
+          .anyMatch(
+              cell ->
+                  cell.contains("\0")
+                      || (cell.contains("\ufffd")
+                          && NumberStyle.isNumber(cell.replace("\ufffd", ""))));
+    }
   }
 
-  static Sheet parse(byte[] bytes) throws IOException {
-    String text = decode(bytes);
-    if (text.indexOf(0) >= 0) {
-      throw new IOException("this is not text; save the sheet as CSV");
-    }
+  static Sheet read(Path file) throws IOException {
     try {
-      char separator = separatorOf(text);
-      return new Sheet(separator, rows(text, separator).toList());
+      char separator = separatorOf(file);
+      return new Sheet(separator, rows(file, separator, Long.MAX_VALUE));
     } catch (CsvParseException e) {
       throw new IOException(e.getMessage() + "; check the quotes there", e);
     }
   }
 
-  private static String decode(byte[] bytes) {
-    if (bytes.length >= 2 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE) {
-      return new String(bytes, UTF_16);
-    }
-    if (bytes.length >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
-      return new String(bytes, bytes[0] == 0 ? UTF_16BE : UTF_16LE);
-    }
-    try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    } catch (CharacterCodingException e) {
-      return new String(bytes, Charset.forName("windows-1252"));
-    }
-  }
-
   /** Commas also stand inside numbers and words, so any other that splits most rows wins. */
-  private static char separatorOf(String text) {
+  private static char separatorOf(Path file) throws IOException {
     for (char candidate : new char[] {'\t', ';', '|'}) {
-      if (splits(text, candidate)) {
+      if (splits(file, candidate)) {
         return candidate;
       }
     }
     return ',';
   }
 
-  private static boolean splits(String text, char separator) {
+  private static boolean splits(Path file, char separator) throws IOException {
     try {
-      List<Row> sample = rows(text, separator).limit(SAMPLE_ROWS).toList();
+      List<Row> sample = rows(file, separator, SAMPLE_ROWS);
       return 2 * sample.stream().filter(row -> row.cells().size() > 1).count() > sample.size()
           && sample.stream().anyMatch(Row::hasNumber);
     } catch (CsvParseException e) {
@@ -97,19 +81,33 @@ record Sheet(char separator, List<Row> rows) {
     }
   }
 
-  private static Stream<Row> rows(String text, char separator) {
-    return CsvReader.builder()
-        .fieldSeparator(separator)
-        .allowExtraFields(true)
-        .allowMissingFields(true)
-        .trimWhitespacesAroundQuotes(true)
-        .ofCsvRecord(text)
-        .stream()
-        .map(
-            r ->
-                new Row(
-                    r.getStartingLineNumber(), r.getFields().stream().map(Sheet::trim).toList()))
-        .filter(row -> row.width() > 0 && !row.isComment());
+  private static List<Row> rows(Path file, char separator, long most) throws IOException {
+    try (CsvReader<CsvRecord> reader =
+        CsvReader.builder()
+            .detectBomHeader(true)
+            .fieldSeparator(separator)
+            .allowExtraFields(true)
+            .allowMissingFields(true)
+            .trimWhitespacesAroundQuotes(true)
+            .ofCsvRecord(file)) {
+      List<Row> rows =
+          reader.stream()
+              .map(
+                  r ->
+                      new Row(
+                          r.getStartingLineNumber(),
+                          r.getFields().stream().map(Sheet::trim).toList()))
+              .filter(row -> row.width() > 0 && !row.isComment())
+              .limit(most)
+              .toList();
+      for (Row row : rows) {
+        if (row.isGarbled()) {
+          throw new IOException(
+              "line " + row.line() + " is not text in UTF-8; save the sheet as CSV in UTF-8");
+        }
+      }
+      return rows;
+    }
   }
 
   private static String trim(String cell) {

@@ -70,7 +70,7 @@ public final class Table {
       throw new IOException(file + ": no such readable file");
     }
     try {
-      return new Table(Sheet.parse(Files.readAllBytes(file)), columns, style);
+      return new Table(Sheet.read(file), columns, style);
     } catch (IOException e) {
       throw new IOException(file + ": " + e.getMessage(), e);
     }

@@ -42,8 +42,8 @@ class TableTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "x-UTF-16LE-BOM", "windows-1252"})
-  void findsTheEncoding(String encoding) throws IOException {
+  @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM"})
+  void followsAByteOrderMark(String encoding) throws IOException {
     Path file =
         Files.writeString(
             directory.resolve("t.csv"), "Größe\n1 €\n2 €\n", Charset.forName(encoding));
@@ -91,5 +91,15 @@ class TableTest {
 
   private Table read(String text) throws IOException {
     return Table.read(Files.writeString(directory.resolve("t.csv"), text), List.of(), null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16LE", "windows-1252"})
+  void namesAnEncodingThatWouldHideNumbers(String encoding) throws IOException {
+    Path file =
+        Files.writeString(
+            directory.resolve("t.csv"), "Size\n1 €\n2 €\n", Charset.forName(encoding));
+    assertThatThrownBy(() -> Table.read(file, List.of(), null))
+        .hasMessageContaining("not text in UTF-8");
   }
 }

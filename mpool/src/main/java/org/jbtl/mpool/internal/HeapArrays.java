@@ -63,30 +63,6 @@ public final class HeapArrays {
     }
   }
 
-  /** Returns the bits of the first element of a double, float, long or int array. */
-  public static long firstWord(Object array) {
-    if (array instanceof double[] doubles) {
-      return Double.doubleToRawLongBits(doubles[0]);
-    }
-    if (array instanceof float[] floats) {
-      return Float.floatToRawIntBits(floats[0]);
-    }
-    return array instanceof long[] longs ? longs[0] : ((int[]) array)[0];
-  }
-
-  /** The reverse of {@link #firstWord}. */
-  public static void setFirstWord(Object array, long bits) {
-    if (array instanceof double[] doubles) {
-      doubles[0] = Double.longBitsToDouble(bits);
-    } else if (array instanceof float[] floats) {
-      floats[0] = Float.intBitsToFloat((int) bits);
-    } else if (array instanceof long[] longs) {
-      longs[0] = bits;
-    } else {
-      ((int[]) array)[0] = (int) bits;
-    }
-  }
-
   private static void readInBulk(Object array, int index, int count, long to) {
     if (array instanceof byte[] bytes) {
       MemorySegment.copy(bytes, index, ALL, JAVA_BYTE, to, count);

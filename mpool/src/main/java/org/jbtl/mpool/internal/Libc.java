@@ -103,6 +103,8 @@ public final class Libc {
 
   public static native int prctl(int option, long second, long third, long fourth, long fifth);
 
+  public static native long syscall(long number, long first, long second, long third);
+
   public static native long process_vm_readv(
       int pid, long local, long localCount, long remote, long remoteCount, long flags);
 

@@ -70,8 +70,7 @@ class ClusterLaunchTest {
   void anUncaughtExceptionEndsTheJobOnEveryHost(Launcher launcher) throws Exception {
     Cue cue = new Cue(directory.resolve("cue"));
     cue.give();
-    Program program =
-        new Program(Bereavement.class, Bereavement.End.UNCAUGHT_EXCEPTION, false, cue);
+    Program program = new Program(PeerDeath.class, PeerDeath.End.UNCAUGHT_EXCEPTION, false, cue);
     assertThat(statusOf(start(launcher, 1, program))).as(output()).isNotZero();
     assertThat(output()).contains("a bug in rank 1");
     Program.await(() -> cluster.processes().isEmpty(), () -> "left: " + cluster.processes());

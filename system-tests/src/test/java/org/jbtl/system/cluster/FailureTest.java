@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jbtl.launch.LocalJob;
 import org.jbtl.launch.LocalLauncher;
-import org.jbtl.system.cluster.Bereavement.End;
+import org.jbtl.system.cluster.PeerDeath.End;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,7 +53,7 @@ class FailureTest {
   @MethodSource("deaths")
   void aDeathEndsWhatIsPendingAndLeavesNothing(Transport transport, End end, boolean errorsReturn)
       throws Exception {
-    Program program = over(transport, new Program(Bereavement.class, end, errorsReturn, cue));
+    Program program = over(transport, new Program(PeerDeath.class, end, errorsReturn, cue));
     String lost = "rank 1 on " + Pattern.quote(hostName()) + " over " + transport;
     Footprint footprint;
     // The launcher is told to keep going, so that it is the library that must notice.
@@ -67,7 +67,7 @@ class FailureTest {
       Program.await(() -> job.status(1).isPresent(), job::output);
       assertThat(job.await(PROMISED)).as(job.output()).isNotZero();
       if (errorsReturn) {
-        for (String operation : Bereavement.OPERATIONS) {
+        for (String operation : PeerDeath.OPERATIONS) {
           assertThat(job.output()).containsPattern(operation + " threw: .*" + lost);
         }
         assertThat(job.output()).contains("rank 0 goes on");

@@ -66,7 +66,7 @@ class NetworkTest {
             start(transport, new Program(Outage.class, true, cue)),
             start(transport, new Program(Outage.class, false, cue)));
     LocalJob fatal =
-        start(transport, new Program(Bereavement.class, Bereavement.End.INFLICTED, false, cue));
+        start(transport, new Program(PeerDeath.class, PeerDeath.End.INFLICTED, false, cue));
     for (LocalJob job : jobs) {
       Program.awaitOutput(job, "rank 0 is ready", "rank 1 is ready");
     }

@@ -31,7 +31,8 @@ class ModuleBoundariesTest {
           btl-efa     | 'org.jbtl.btl' | ''
           btl-pcie    | 'org.jbtl.btl' | ''
           btl-testkit | 'org.jbtl.btl' | 'org.jbtl.btl.testkit'
-          mpi         | 'org.jbtl.btl org.jbtl.launch' | 'mpi'
+          mpi-engine  | 'org.jbtl.btl org.jbtl.launch' | ''
+          mpi         | 'org.jbtl.btl org.jbtl.engine' | 'mpi'
           cli         | 'org.jbtl.btl org.jbtl.launch org.jbtl.mpi' | ''
           """)
   void eachModuleRequiresAndExportsOnlyThese(String module, String requires, String exports)
@@ -46,7 +47,7 @@ class ModuleBoundariesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"btl-core", "mpi"})
+  @ValueSource(strings = {"btl-core", "mpi-engine", "mpi"})
   void noClassNamesOneOfATransport(String module) throws IOException {
     try (JarFile jar = new JarFile(Artifacts.file(module, module, ".jar").toFile())) {
       for (JarEntry entry : Collections.list(jar.entries())) {

@@ -4,12 +4,16 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntUnaryOperator;
 import mpi.MPI;
 
 /** Integers in a random kind of memory, whose values tell which message they belong to. */
 record Ints(IntBuffer view, Object buffer) {
   static final int BLANK = -1;
+
+  /** Now and then a rank stays away for long enough that its progress thread takes over. */
+  private static final int PER_PAUSE = 400;
 
   /** Returns a count on either side of the limits of {@link TinyLimits}. */
   static int drawCount(SplittableRandom random) {
@@ -22,6 +26,9 @@ record Ints(IntBuffer view, Object buffer) {
   }
 
   static Ints blank(SplittableRandom random, int count) {
+    if (random.nextInt(PER_PAUSE) == 0) {
+      LockSupport.parkNanos(random.nextInt(40_000_000));
+    }
     IntBuffer view =
         switch (random.nextInt(8)) {
           case 0, 1, 2 -> MPI.newIntBuffer(count);

@@ -36,7 +36,7 @@ final class RandomProgram {
     if (seed % 2 == 1) {
       interruptAtRandom(Thread.currentThread(), seed);
     }
-    MPI.Init(args);
+    MPI.InitThread(args, seed % 4 < 2 ? MPI.THREAD_SINGLE : MPI.THREAD_MULTIPLE);
     RandomProgram program = new RandomProgram(seed);
     int rank = MPI.COMM_WORLD.getRank();
     try {

@@ -37,6 +37,11 @@ public final class SelfComponent implements BtlComponent {
   }
 
   @Override
+  public boolean isReopenable() {
+    return true;
+  }
+
+  @Override
   public List<String> probe(Parameters parameters) {
     return List.of();
   }

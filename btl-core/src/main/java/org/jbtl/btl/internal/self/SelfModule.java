@@ -14,6 +14,7 @@ import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.WakeUp;
 import org.jbtl.btl.internal.Pieces;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,11 @@ final class SelfModule extends BtlModule {
   @Override
   protected int poll() {
     return loop == null ? 0 : loop.replay();
+  }
+
+  @Override
+  protected boolean watch(WakeUp wakeUp) {
+    return loop == null || (loop.written == 0 && loop.readAt == loop.readEnd);
   }
 
   @Override

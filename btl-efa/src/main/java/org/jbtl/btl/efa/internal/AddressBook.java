@@ -31,33 +31,38 @@ final class AddressBook {
   }
 
   /** Returns the number by which operations name the peer. */
-  long admit(Peer peer, Card card) throws UnavailableException {
-    if (!card.dialect().equals(hardware.dialect)) {
+  long admit(Peer peer, EfaAddress peerAddress) throws UnavailableException {
+    if (!peerAddress.dialect().equals(hardware.dialect)) {
       throw new UnavailableException(
-          "this rank uses " + hardware.dialect + ", and " + peer + " uses " + card.dialect());
+          "this rank uses "
+              + hardware.dialect
+              + ", and "
+              + peer
+              + " uses "
+              + peerAddress.dialect());
     }
     if (hardware.addressFormat != Fi.ADDR_STR
-        && card.name().length != hardware.port.name().length) {
+        && peerAddress.name().length != hardware.port.name().length) {
       throw new UnavailableException("the peer's endpoint name has the wrong length");
     }
-    InetAddress host = hardware.hostIn(card.name());
+    InetAddress host = hardware.hostIn(peerAddress.name());
     if (!peer.local()
         && (hardware.provider.equals(SHARED_MEMORY)
             || (host != null && host.isLoopbackAddress()))) {
       throw new UnavailableException("the device reaches only this host");
     }
-    String name = textOf(card.name());
+    String name = textOf(peerAddress.name());
     Long address = inserted.get(name);
     if (address == null) {
-      address = hardware.port.insert(card.name());
+      address = hardware.port.insert(peerAddress.name());
       inserted.put(name, address);
     }
     return address;
   }
 
   /** Deletes the file that the shm provider leaves behind when its process is killed. */
-  void clearUpAfter(Peer peer, Card card) {
-    File file = backingFile(peer, card.name());
+  void clearUpAfter(Peer peer, EfaAddress peerAddress) {
+    File file = backingFile(peer, peerAddress.name());
     if (file != null && !new File("/proc/" + peer.pid() + "/exe").exists()) {
       boolean _ = file.delete(); // another survivor may have been first
     }

@@ -30,6 +30,11 @@ public final class EfaComponent implements BtlComponent {
   }
 
   @Override
+  public boolean isReopenable() {
+    return true;
+  }
+
+  @Override
   public List<Parameter<?>> parameters() {
     return EfaParameters.ALL;
   }

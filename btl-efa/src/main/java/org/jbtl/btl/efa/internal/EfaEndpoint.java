@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  * The frames to and from one peer.
  *
  * <p>A sender may be a window of messages ahead of the receiver's handlers, which bounds what the
- * provider and the {@link Inbox} have to hold. Acknowledgements ride on the frames that go the
- * other way; one travels alone only after half a window.
+ * provider and the {@link ReorderBuffer} have to hold. Acknowledgements ride on the frames that go
+ * the other way; one travels alone only after half a window.
  */
 final class EfaEndpoint extends Endpoint {
   private static final Counter REORDERED = Counter.named("reordered");
   private static final Counter IN_PLACE = Counter.named("sent_in_place");
 
-  final Card card;
-  final Outbox outbox;
-  final Inbox inbox;
-  final Health health;
+  final EfaAddress peerAddress;
+  final SendQueue sendQueue;
+  final ReorderBuffer reorderBuffer;
+  final PeerDeadlines deadlines;
   private final EfaModule module;
   private final Hardware hardware;
   private final Span room = new Span();
@@ -51,17 +51,17 @@ final class EfaEndpoint extends Endpoint {
   private boolean disconnected;
 
   @SuppressWarnings("this-escape") // the parts only keep the reference
-  EfaEndpoint(EfaModule module, Peer peer, Card card, long address) {
+  EfaEndpoint(EfaModule module, Peer peer, EfaAddress peerAddress, long address) {
     super(module, peer);
     this.module = module;
     this.hardware = module.hardware;
-    this.card = card;
-    this.route = Frame.route(card.token(), module.job().self().rank());
-    this.window = card.window();
-    this.halfOwnWindow = module.card.window() / 2;
-    this.outbox = new Outbox(this, module, address);
-    this.inbox = new Inbox(module.card.window());
-    this.health = new Health(this, module.job());
+    this.peerAddress = peerAddress;
+    this.route = Frame.route(peerAddress.token(), module.job().self().rank());
+    this.window = peerAddress.window();
+    this.halfOwnWindow = module.ownAddress.window() / 2;
+    this.sendQueue = new SendQueue(this, module, address);
+    this.reorderBuffer = new ReorderBuffer(module.ownAddress.window());
+    this.deadlines = new PeerDeadlines(this, module.job());
   }
 
   @Override
@@ -73,7 +73,7 @@ final class EfaEndpoint extends Endpoint {
 
   @Override
   public void expect() {
-    health.expect();
+    deadlines.expect();
   }
 
   @Override
@@ -93,7 +93,7 @@ final class EfaEndpoint extends Endpoint {
     Slot slot = Objects.requireNonNull(claimedSlot);
     if (!disconnected) {
       stamp(slot, claimedTag);
-      outbox.sendFrame(slot, Frame.HEADER_BYTES + claimedLength);
+      sendQueue.sendFrame(slot, Frame.HEADER_BYTES + claimedLength);
     }
   }
 
@@ -111,8 +111,8 @@ final class EfaEndpoint extends Endpoint {
   protected void disconnect() {
     disconnected = true;
     lost = true;
-    outbox.discard();
-    inbox.clear();
+    sendQueue.discard();
+    reorderBuffer.clear();
     module.forget(this);
   }
 
@@ -127,9 +127,9 @@ final class EfaEndpoint extends Endpoint {
     }
     if (Frame.isControl(frame) || failure() != null) {
       slot.pool.give(slot);
-    } else if (inbox.admit(Frame.sequence(frame))) {
+    } else if (reorderBuffer.admit(Frame.sequence(frame))) {
       deliverFrame(slot);
-    } else if (inbox.hold(Frame.sequence(frame), slot)) {
+    } else if (reorderBuffer.hold(Frame.sequence(frame), slot)) {
       counters().increment(REORDERED);
       module.drain(this);
     } else {
@@ -139,7 +139,7 @@ final class EfaEndpoint extends Endpoint {
           "the peer sent message "
               + Frame.sequence(frame)
               + " when "
-              + inbox.expected()
+              + reorderBuffer.expected()
               + " was due",
           null);
     }
@@ -147,7 +147,7 @@ final class EfaEndpoint extends Endpoint {
 
   /** Delivers the held frames that are due. */
   void deliverHeld() {
-    for (Slot slot = inbox.next(); slot != null; slot = inbox.next()) {
+    for (Slot slot = reorderBuffer.next(); slot != null; slot = reorderBuffer.next()) {
       deliverFrame(slot);
     }
   }
@@ -165,18 +165,18 @@ final class EfaEndpoint extends Endpoint {
 
   /** Ends an operation that the provider had. */
   void onCompleted(Slot slot, @Nullable BtlException failure) {
-    outbox.countCompletion();
+    sendQueue.countCompletion();
     retire(slot, failure);
   }
 
   /** Frees an operation's slot and, while the peer is connected, tells whoever started it. */
   void retire(Slot slot, @Nullable BtlException failure) {
     Fragment fragment = slot.fragment;
-    Flight flight = slot.flight;
+    RdmaOperation operation = slot.operation;
     slot.endpoint = null;
-    if (flight != null) {
-      slot.flight = null;
-      flight.onCompleted(slot, failure);
+    if (operation != null) {
+      slot.operation = null;
+      operation.onCompleted(slot, failure);
       return;
     }
     if (slot.registration != null) {
@@ -205,7 +205,7 @@ final class EfaEndpoint extends Endpoint {
   /** Stops sending, and fails once what the peer has already sent is delivered. */
   void lose(Reason reason, String what) {
     lost = true;
-    health.condemn(reason, what);
+    deadlines.condemn(reason, what);
   }
 
   boolean isLost() {
@@ -252,7 +252,7 @@ final class EfaEndpoint extends Endpoint {
   void ping() {
     Slot slot = controlFrame();
     if (slot != null) {
-      outbox.submitFrame(slot, Frame.HEADER_BYTES);
+      sendQueue.submitFrame(slot, Frame.HEADER_BYTES);
     }
   }
 
@@ -262,7 +262,7 @@ final class EfaEndpoint extends Endpoint {
     if (delivered - reported >= halfOwnWindow || failure() != null) {
       Slot slot = controlFrame();
       if (slot != null) {
-        outbox.sendFrame(slot, Frame.HEADER_BYTES);
+        sendQueue.sendFrame(slot, Frame.HEADER_BYTES);
       }
     }
   }
@@ -273,7 +273,7 @@ final class EfaEndpoint extends Endpoint {
   }
 
   private boolean maySend() {
-    return unacknowledged() < window && outbox.hasRoom() && !lost;
+    return unacknowledged() < window && sendQueue.hasRoom() && !lost;
   }
 
   private void stamp(Slot slot, int tag) {
@@ -332,12 +332,12 @@ final class EfaEndpoint extends Endpoint {
     Span.copy(fragment.data(), 0, room, 0, room.size());
     Request.setLocal(slot.request, 0, slot.buffer, head, slot.descriptor);
     Request.setLocal(slot.request, 1, body.address(), body.size(), descriptor);
-    Request.sealMessage(slot.request, 2, outbox.peer(), slot.context);
+    Request.sealMessage(slot.request, 2, sendQueue.peer(), slot.context);
     slot.use = Slot.Use.GATHER;
     slot.fragment = fragment;
     slot.body.wrap(body).retain();
     counters().increment(IN_PLACE);
-    outbox.submit(slot);
+    sendQueue.submit(slot);
     return true;
   }
 }

@@ -1,6 +1,7 @@
 package org.jbtl.btl.efa.internal;
 
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Set;
@@ -36,7 +37,7 @@ final class EfaModule extends BtlModule {
   private static final Counter DROPPED = Counter.named("foreign_frames");
 
   final Hardware hardware;
-  final Card card;
+  final EfaAddress ownAddress;
   final KeyDirectory directory;
   final NativeRma rma;
   final long maxMemcpy;
@@ -45,9 +46,12 @@ final class EfaModule extends BtlModule {
   private final long token;
   private final AddressBook addresses;
   private final Faults faults;
-  private final @Nullable LifelineListener lifelines;
-  private final @Nullable EfaEndpoint[] byRank;
-  private final ArrayDeque<Outbox> retrying = new ArrayDeque<>();
+  private final @Nullable KeepAliveListener keepAlives;
+
+  /** Grows as peers are added. */
+  private @Nullable EfaEndpoint[] byRank = {};
+
+  private final ArrayDeque<SendQueue> retrying = new ArrayDeque<>();
   private @Nullable EfaEndpoint draining;
   private boolean peersReachDevices = true;
   private int unposted;
@@ -69,7 +73,7 @@ final class EfaModule extends BtlModule {
         has(Capability.SEND_IN_PLACE)
             ? job.parameters().get(EfaParameters.MAX_MEMCPY_SIZE)
             : Long.MAX_VALUE;
-    byRank = new EfaEndpoint[job.peers().size()];
+
     addresses = new AddressBook(hardware, job.self());
     rma = new NativeRma(this, job);
     directory = new KeyDirectory(hardware.slabs, has(Capability.GET));
@@ -78,10 +82,10 @@ final class EfaModule extends BtlModule {
     if (status != 0) {
       throw new UnavailableException("fi_recv failed: " + describe(status));
     }
-    lifelines = LifelineListener.open(job, hardware.hostIn(port.name()));
-    faults = new Faults(this, lifelines == null ? 0 : lifelines.timeout().toNanos());
-    card =
-        new Card(
+    keepAlives = KeepAliveListener.open(job, hardware.hostIn(port.name()));
+    faults = new Faults(this, keepAlives == null ? 0 : keepAlives.timeout().toNanos());
+    ownAddress =
+        new EfaAddress(
             hardware.dialect,
             port.name(),
             token,
@@ -90,7 +94,7 @@ final class EfaModule extends BtlModule {
             port.limits().dataBytes(),
             directory.remoteAddress(),
             directory.remoteKey(),
-            lifelines == null ? null : lifelines.address());
+            keepAlives == null ? null : keepAlives.address());
   }
 
   /** Opens a module; a failure leaves nothing open. */
@@ -106,20 +110,23 @@ final class EfaModule extends BtlModule {
 
   @Override
   public byte[] address() {
-    return card.toBytes();
+    return ownAddress.toBytes();
   }
 
   @Override
   protected Endpoint connect(Peer peer, byte[] address) throws UnavailableException {
-    if (peer.rank() < 0 || peer.rank() >= byRank.length || byRank[peer.rank()] != null) {
+    if (peer.rank() < 0 || peer.rank() >= Job.MAX_RANKS || endpointOf(peer.rank()) != null) {
       throw new UnavailableException(peer + " is already connected, or not in the job");
     }
-    Card theirs = Card.parse(address);
+    EfaAddress theirs = EfaAddress.parse(address);
     EfaEndpoint endpoint = new EfaEndpoint(this, peer, theirs, addresses.admit(peer, theirs));
-    if (lifelines != null && theirs.lifeline() != null && !peer.visible()) {
-      endpoint.health.watch(lifelines.lineTo(theirs.lifeline()));
+    if (keepAlives != null && theirs.keepAlive() != null && !peer.visible()) {
+      endpoint.deadlines.watch(keepAlives.lineTo(theirs.keepAlive()));
     }
     peersReachDevices &= (theirs.capabilities() & Fi.HMEM) != 0;
+    if (peer.rank() >= byRank.length) {
+      byRank = Arrays.copyOf(byRank, 2 * peer.rank() + 1);
+    }
     byRank[peer.rank()] = endpoint;
     return endpoint;
   }
@@ -144,12 +151,12 @@ final class EfaModule extends BtlModule {
       faults.onAnonymous("the provider reported an error: " + event.text());
     }
     faults.tick(nanoTime);
-    if (lifelines != null) {
-      lifelines.tick();
+    if (keepAlives != null) {
+      keepAlives.tick();
     }
     for (EfaEndpoint endpoint : byRank) {
       if (endpoint != null && endpoint.failure() == null) {
-        endpoint.health.tick(nanoTime);
+        endpoint.deadlines.tick(nanoTime);
       }
     }
     if (++ticks % TICKS_PER_SWEEP == 0) {
@@ -171,7 +178,7 @@ final class EfaModule extends BtlModule {
         if (first) {
           endpoint.ping(); // injected frames have no completion, but one behind them does
         }
-        unsent |= patient || !endpoint.outbox.isIdle();
+        unsent |= patient || !endpoint.sendQueue.isIdle();
       }
     }
     return unsent;
@@ -201,14 +208,14 @@ final class EfaModule extends BtlModule {
 
   @Override
   protected void release() {
-    if (lifelines != null) {
-      lifelines.close();
+    if (keepAlives != null) {
+      keepAlives.close();
     }
     hardware.close(this::retireOperations);
   }
 
-  void scheduleRetry(Outbox outbox) {
-    retrying.addLast(outbox);
+  void scheduleRetry(SendQueue sendQueue) {
+    retrying.addLast(sendQueue);
   }
 
   /** Delivers an endpoint's held frames, and resumes in the next poll if a handler throws. */
@@ -220,12 +227,12 @@ final class EfaModule extends BtlModule {
 
   void forget(EfaEndpoint endpoint) {
     byRank[endpoint.peer().rank()] = null;
-    endpoint.health.close();
+    endpoint.deadlines.close();
     if (endpoint.hasTraffic()
         || Objects.requireNonNull(endpoint.failure()).reason() != Reason.CLOSED) {
       faults.onDeparture();
     }
-    addresses.clearUpAfter(endpoint.peer(), endpoint.card);
+    addresses.clearUpAfter(endpoint.peer(), endpoint.peerAddress);
   }
 
   private static Set<Capability> capabilitiesOf(Hardware hardware) {

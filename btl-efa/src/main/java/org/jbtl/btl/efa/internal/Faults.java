@@ -46,7 +46,7 @@ final class Faults {
 
   /** Takes the error of a send, read or write that the provider had accepted. */
   void onOperation(EfaEndpoint endpoint, Slot slot, Fault fault) {
-    if (slot.flight != null && meansRefusal(fault.code())) {
+    if (slot.operation != null && meansRefusal(fault.code())) {
       endpoint.onCompleted(
           slot,
           endpoint.error(Reason.ACCESS, "the device refused the access: " + fault.text(), null));
@@ -54,7 +54,7 @@ final class Faults {
     }
     endpoint.onFault(slot, fault.code(), fault.text());
     BtlException failure = endpoint.failure();
-    endpoint.onCompleted(slot, failure != null ? failure : endpoint.health.verdict());
+    endpoint.onCompleted(slot, failure != null ? failure : endpoint.deadlines.failure());
   }
 
   /** Takes an error that names no peer. */

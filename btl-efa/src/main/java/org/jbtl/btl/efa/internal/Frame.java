@@ -17,8 +17,8 @@ import org.jbtl.mpool.internal.Raw;
  * epoch is that of the sender's {@link KeyDirectory}.
  */
 final class Frame {
-  /** Changes with any change to frames, cards, completion data or keys. */
-  static final int VERSION = 1;
+  /** Changes with any change to frames, addresses, completion data or keys. */
+  static final int VERSION = 2;
 
   static final int HEADER_BYTES = 16;
   static final int MAX_WINDOW = 4096;

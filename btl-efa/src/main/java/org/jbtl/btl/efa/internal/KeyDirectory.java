@@ -6,8 +6,8 @@ import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.efa.internal.fabric.Fi;
 import org.jbtl.btl.efa.internal.fabric.Region;
+import org.jbtl.btl.internal.SharedKeyTable;
 import org.jbtl.mpool.RegistrationCache.Entry;
-import org.jbtl.mpool.internal.Raw;
 
 /**
  * Lets peers find out, without this process's help, whether a key is still good.
@@ -15,7 +15,7 @@ import org.jbtl.mpool.internal.Raw;
  * <p>The device cannot be the judge. It knows whole pages, a cached registration outlives its key,
  * and providers answer a bad key by dropping the connection, or do not check at all. So a key's
  * detail is a digest of its other fields, which shows one that was altered; and it is also kept
- * here, one word for each slot, until the key is revoked.
+ * here, as the proof in the slot's row of a {@link SharedKeyTable}, until the key is revoked.
  *
  * <p>The detail's low bits are the <i>epoch</i> at which the key was made: the number of
  * revocations so far. Each message carries the current epoch, so a key that arrives with its own
@@ -27,13 +27,15 @@ final class KeyDirectory {
 
   private static final int EPOCH_MASK = 0xFFFF;
 
-  private final MemorySegment words = Slabs.allocate((long) SLOTS * Long.BYTES);
+  private final MemorySegment rows = Slabs.allocate((long) SLOTS * SharedKeyTable.ROW_BYTES);
+  private final SharedKeyTable table =
+      new SharedKeyTable(rows.address(), SLOTS, /* acrossBus= */ false);
   private final Region region;
   private int epoch;
 
   /** Creates an empty directory, which peers can read only if {@code shared}. */
   KeyDirectory(Slabs slabs, boolean shared) throws UnavailableException {
-    region = shared ? slabs.register(words, Fi.REMOTE_READ) : new Region(0, 0, 0, words.address());
+    region = shared ? slabs.register(rows, Fi.REMOTE_READ) : new Region(0, 0, 0, rows.address());
   }
 
   /** Returns whether a key is as its owner made it. */
@@ -48,7 +50,7 @@ final class KeyDirectory {
   }
 
   long remoteAddress() {
-    return words.address() - region.origin();
+    return rows.address() - region.origin();
   }
 
   long remoteKey() {
@@ -65,16 +67,18 @@ final class KeyDirectory {
     long handle = entry.handle().key();
     long detail = digest(registration.key(), address, handle) | epoch;
     registration.expose(address, handle, detail, entry);
-    Raw.putLongRelease(wordOf(registration), detail);
+    table.publish(
+        registration.key().slot(),
+        detail,
+        address,
+        handle,
+        registration.key().length(),
+        registration.access().bits());
   }
 
   void withdraw(Registration registration) {
-    Raw.putLongRelease(wordOf(registration), 0);
+    table.revoke(registration.key().slot());
     epoch = (epoch + 1) & EPOCH_MASK;
-  }
-
-  private long wordOf(Registration registration) {
-    return words.address() + (long) registration.key().slot() * Long.BYTES;
   }
 
   /** Returns 48 high bits that are never all zero. */

@@ -19,7 +19,7 @@ final class NativeRma {
   private final long minVerified;
   private final int rankBits;
   private final int dataCredits;
-  private final ArrayDeque<Flight> idle = new ArrayDeque<>();
+  private final ArrayDeque<RdmaOperation> idle = new ArrayDeque<>();
 
   NativeRma(EfaModule module, Job job) {
     this.module = module;
@@ -31,8 +31,8 @@ final class NativeRma {
 
   /** Returns whether both sides have the native operation. */
   boolean offers(EfaEndpoint endpoint, Transfer.Kind kind) {
-    long local = module.card.capabilities();
-    long remote = endpoint.card.capabilities();
+    long local = module.ownAddress.capabilities();
+    long remote = endpoint.peerAddress.capabilities();
     boolean reads = (local & Fi.READ) != 0 && (remote & Fi.REMOTE_READ) != 0;
     return switch (kind) {
       case GET -> reads;
@@ -56,19 +56,19 @@ final class NativeRma {
     if (doubtful && transfer.length() < minVerified) {
       return false;
     }
-    Flight flight = idle.isEmpty() ? new Flight(module) : idle.pop();
-    return flight.start(endpoint, transfer, doubtful);
+    RdmaOperation operation = idle.isEmpty() ? new RdmaOperation(module) : idle.pop();
+    return operation.start(endpoint, transfer, doubtful);
   }
 
-  void recycle(Flight flight) {
-    idle.push(flight);
+  void recycle(RdmaOperation operation) {
+    idle.push(operation);
   }
 
   /**
    * Returns the word that carries {@code data} with a write and reserves room for it, if it can.
    */
   long encode(EfaEndpoint endpoint, long data) {
-    int bytes = Math.min(module.card.dataBytes(), endpoint.card.dataBytes());
+    int bytes = Math.min(module.ownAddress.dataBytes(), endpoint.peerAddress.dataBytes());
     int room = Math.min(Byte.SIZE * bytes, Long.SIZE - 1) - rankBits;
     return room > 0 && data >>> room == 0 && endpoint.reserveData(dataCredits)
         ? data << rankBits | module.job().self().rank()
@@ -81,6 +81,6 @@ final class NativeRma {
 
   long dataOf(long word) {
     // Providers leave the bytes beyond their width undefined.
-    return (word & (-1L >>> (Long.SIZE - Byte.SIZE * module.card.dataBytes()))) >>> rankBits;
+    return (word & (-1L >>> (Long.SIZE - Byte.SIZE * module.ownAddress.dataBytes()))) >>> rankBits;
   }
 }

@@ -46,7 +46,7 @@ final class Slot {
   @Nullable EfaEndpoint endpoint;
   @Nullable Fragment fragment;
   @Nullable Entry<Region> registration;
-  @Nullable Flight flight;
+  @Nullable RdmaOperation operation;
 
   /** Keeps a body from being freed while the provider has it, even if its peer is given up. */
   final Span body = new Span();

@@ -141,8 +141,8 @@ class FaultTest extends OnStrictFabric {
   @Test
   void aLifelineVouchesForASilentPeerUntilItCloses() throws Exception {
     try (Pair pair = new Pair(STRICT)) {
-      LifelineListener listener = LifelineListener.listen(LOOPBACK, Duration.ofSeconds(5), 2);
-      pair.toFar.health.watch(listener.lineTo(listener.address()));
+      KeepAliveListener listener = KeepAliveListener.listen(LOOPBACK, Duration.ofSeconds(5), 2);
+      pair.toFar.deadlines.watch(listener.lineTo(listener.address()));
       long now = passSeconds(pair.near, 3600);
       assertThat(pair.toFar.failure()).isNull();
       listener.close();
@@ -181,7 +181,8 @@ class FaultTest extends OnStrictFabric {
 
   private static void watch(Pair pair, ServerSocket socket) {
     InetSocketAddress address = new InetSocketAddress(LOOPBACK, socket.getLocalPort());
-    pair.toFar.health.watch(new Lifeline(address, Duration.ofSeconds(30), ByteBuffer.allocate(1)));
+    pair.toFar.deadlines.watch(
+        new KeepAlive(address, Duration.ofSeconds(30), ByteBuffer.allocate(1)));
   }
 
   private static RemoteKey expose(Pair pair) {

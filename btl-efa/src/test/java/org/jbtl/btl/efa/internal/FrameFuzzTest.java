@@ -24,7 +24,7 @@ class FrameFuzzTest {
     try (Pair ours = new Pair(RXM_1);
         Pair theirs = new Pair(RXM_1)) {
       // The other job's peer is gone, and ours now has its endpoint name.
-      byte[] reused = cardOf(ours.far.card, theirs.far.card.token());
+      byte[] reused = cardOf(ours.far.ownAddress, theirs.far.ownAddress.token());
       Peer peer = theirs.toFar.peer();
       theirs.near.removePeer(theirs.toFar);
       EfaEndpoint stray = (EfaEndpoint) theirs.near.addPeer(peer, reused);
@@ -45,7 +45,8 @@ class FrameFuzzTest {
       for (int i = 0; i < count; i++) {
         Slot slot = garbage(pair, random);
         if (random.nextBoolean()) { // the right token, from a rank that is no peer
-          Raw.putLong(slot.buffer, Frame.route(pair.far.card.token(), random.nextInt(1, 1 << 16)));
+          Raw.putLong(
+              slot.buffer, Frame.route(pair.far.ownAddress.token(), random.nextInt(1, 1 << 16)));
         }
         sendRaw(pair, slot, random.nextInt(random.nextBoolean() ? 40 : 600));
       }
@@ -65,8 +66,8 @@ class FrameFuzzTest {
       List<Long> sizes = new ArrayList<>();
       pair.far.onMessage(Pair.TAG, (_, message) -> sizes.add(message.size()));
       // With a wrong token, the near module ignores whatever its victim answers.
-      byte[] deaf = cardOf(pair.near.card, pair.near.card.token() ^ 1);
-      long route = Frame.route(pair.far.card.token(), 0);
+      byte[] deaf = cardOf(pair.near.ownAddress, pair.near.ownAddress.token() ^ 1);
+      long route = Frame.route(pair.far.ownAddress.token(), 0);
       List<Reason> endings = new ArrayList<>();
       pair.far.removePeer(pair.toNear);
       EfaEndpoint victim = (EfaEndpoint) pair.far.addPeer(pair.toNear.peer(), deaf);
@@ -77,7 +78,7 @@ class FrameFuzzTest {
         if (random.nextInt(10) == 0) {
           Raw.putLong(slot.buffer, route | tag);
         } else {
-          int sequence = victim.inbox.expected() + distance;
+          int sequence = victim.reorderBuffer.expected() + distance;
           Frame.write(slot.buffer, route, tag, random.nextInt(), sequence, random.nextInt(1 << 16));
         }
         EfaEndpoint target = victim;
@@ -111,7 +112,7 @@ class FrameFuzzTest {
           bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
         }
         try {
-          assertThat(Card.parse(bytes).window()).isBetween(2, Frame.MAX_WINDOW);
+          assertThat(EfaAddress.parse(bytes).window()).isBetween(2, Frame.MAX_WINDOW);
         } catch (UnavailableException e) {
           refused++;
         }
@@ -120,13 +121,14 @@ class FrameFuzzTest {
     }
   }
 
-  private static byte[] cardOf(Card module, long token) {
-    return new Card(module.dialect(), module.name(), token, WINDOW, 0, 0, 0, 0, null).toBytes();
+  private static byte[] cardOf(EfaAddress module, long token) {
+    return new EfaAddress(module.dialect(), module.name(), token, WINDOW, 0, 0, 0, 0, null)
+        .toBytes();
   }
 
   /** Returns the slot that the near module would send from next, full of random bytes. */
   private static Slot garbage(Pair pair, Random random) {
-    pair.await(pair.toFar.outbox::isIdle);
+    pair.await(pair.toFar.sendQueue::isIdle);
     Slot slot = pair.near.hardware.shortSlots.peek();
     for (int at = 0; at < slot.pool.capacity; at += Integer.BYTES) {
       Raw.putInt(slot.buffer + at, random.nextBoolean() ? random.nextInt() : random.nextInt(4));
@@ -135,6 +137,6 @@ class FrameFuzzTest {
   }
 
   private static void sendRaw(Pair pair, Slot slot, int length) {
-    pair.toFar.outbox.submitFrame(slot, length);
+    pair.toFar.sendQueue.submitFrame(slot, length);
   }
 }

@@ -29,14 +29,14 @@ final class ApertureDriver implements Driver {
   private static final int ADDRESS_BYTES = 2 * Long.BYTES;
 
   private final Window window;
-  private final Division division;
+  private final WindowLayout division;
   private final Lease lease;
   private final WindowHeap heap;
   private final int rank;
   private final long heapAddress;
   private final long heapBytes;
 
-  private ApertureDriver(Window window, Division division, Lease lease, int rank) {
+  private ApertureDriver(Window window, WindowLayout division, Lease lease, int rank) {
     this.window = window;
     this.division = division;
     this.lease = lease;
@@ -56,7 +56,8 @@ final class ApertureDriver implements Driver {
     Parameters values = job.parameters();
     Window window = map(values);
     try {
-      Division division = Division.of(window, job.peers().size(), AreaLayout.wantedBy(values));
+      WindowLayout division =
+          WindowLayout.of(window, job.peers().size(), AreaLayout.wantedBy(values));
       Lease lease = Lease.take(window, job, values.get(PcieParameters.TAKEOVER_WAIT));
       return new ApertureDriver(window, division, lease, job.self().rank());
     } catch (UnavailableException | RuntimeException e) {
@@ -68,7 +69,7 @@ final class ApertureDriver implements Driver {
   /** Looks at the window without writing to it. */
   static List<String> probe(Parameters values) throws UnavailableException {
     try (Window window = map(values)) {
-      Division pair = Division.of(window, 2, AreaLayout.wantedBy(values));
+      WindowLayout pair = WindowLayout.of(window, 2, AreaLayout.wantedBy(values));
       Lease.requireVacant(window, values.get(PcieParameters.TAKEOVER_WAIT));
       WindowFile file = window.file();
       return List.of(
@@ -105,7 +106,8 @@ final class ApertureDriver implements Driver {
   }
 
   @Override
-  public Link connect(Peer peer, byte[] address, Counters counters) throws UnavailableException {
+  public PeerPath connect(Peer peer, byte[] address, Counters counters)
+      throws UnavailableException {
     if (address.length != ADDRESS_BYTES || peer.rank() < 0 || peer.rank() >= division.ranks()) {
       throw new UnavailableException("the address of " + peer + " is malformed");
     }
@@ -156,7 +158,7 @@ final class ApertureDriver implements Driver {
   }
 
   /** A region's address is an offset in its owner's heap. */
-  private final class WindowLink implements Link {
+  private final class WindowLink implements PeerPath {
     private final long localArea;
     private final long remoteArea;
     private final Span peerHeap;

@@ -28,7 +28,7 @@ import org.jbtl.mpool.internal.Raw;
  */
 record AreaLayout(int entries, int bufferBytes) {
   /** Covers this layout, and how each driver divides its hardware. */
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   static final int ACKNOWLEDGEMENT = 0;
   static final int HEARTBEAT = 128;

@@ -12,7 +12,7 @@ import org.jbtl.btl.Capability;
 import org.jbtl.btl.Counters;
 import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
-import org.jbtl.btl.internal.Cards;
+import org.jbtl.btl.internal.Blobs;
 import org.jbtl.btl.pcie.internal.AxonPairing.End;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Span;
@@ -29,7 +29,7 @@ final class AxonDriver implements Driver {
     final AxonDevice device;
     final End far;
     final long nonce;
-    @Nullable AxonLink link;
+    @Nullable AxonPath path;
 
     Cable(AxonDevice device, End far, long nonce) {
       this.device = device;
@@ -91,7 +91,7 @@ final class AxonDriver implements Driver {
 
   @Override
   public byte[] address() {
-    return Cards.write(
+    return Blobs.write(
         out -> {
           for (Cable cable : cables) {
             out.writeUTF(cable.device.path());
@@ -101,7 +101,8 @@ final class AxonDriver implements Driver {
   }
 
   @Override
-  public Link connect(Peer peer, byte[] address, Counters counters) throws UnavailableException {
+  public PeerPath connect(Peer peer, byte[] address, Counters counters)
+      throws UnavailableException {
     if (peer.local()) {
       throw new UnavailableException("Axon does not connect ranks on the same host");
     }
@@ -113,10 +114,10 @@ final class AxonDriver implements Driver {
           continue;
         }
         if (cable.device.greeting() == theirs.getValue()) {
-          if (cable.link == null) {
-            cable.link = new AxonLink(cable.device, values, counters);
+          if (cable.path == null) {
+            cable.path = new AxonPath(cable.device, values, counters);
           }
-          return cable.link;
+          return cable.path;
         }
         refusal =
             cable.device.path()
@@ -163,7 +164,7 @@ final class AxonDriver implements Driver {
 
   private static Map<String, Long> nonces(Peer peer, byte[] address) throws UnavailableException {
     try {
-      return Cards.read(address, 0, AxonDriver::readNonces);
+      return Blobs.read(address, 0, AxonDriver::readNonces);
     } catch (BtlException e) {
       throw new UnavailableException("the address of " + peer + " is malformed");
     }

@@ -14,8 +14,8 @@ final class Channel {
   /** The farewell of a rank that has given this peer up. */
   static final long GAVE_UP = 0x7075_6576_6167L;
 
-  final Inbox inbox;
-  final Outbox outbox;
+  final FifoReader reader;
+  final FifoWriter writer;
   final Grants grants;
   private final byte[] peerAddress;
   private final long localArea;
@@ -24,13 +24,13 @@ final class Channel {
   private long lastHeard;
   private volatile long silentNanos;
 
-  Channel(Driver driver, Driver.Link link, byte[] peerAddress, int salt, int longest) {
+  Channel(Driver driver, Driver.PeerPath path, byte[] peerAddress, int salt, int longest) {
     this.peerAddress = peerAddress.clone();
-    localArea = link.localArea();
-    remoteArea = link.remoteArea();
+    localArea = path.localArea();
+    remoteArea = path.remoteArea();
     boolean fenced = driver.combinesWrites();
-    inbox = new Inbox(driver.layout(), localArea, remoteArea, salt, fenced, longest);
-    outbox = new Outbox(driver.layout(), localArea, remoteArea, salt, fenced);
+    reader = new FifoReader(driver.layout(), localArea, remoteArea, salt, fenced, longest);
+    writer = new FifoWriter(driver.layout(), localArea, remoteArea, salt, fenced);
     grants = new Grants(localArea, remoteArea);
   }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 interface Driver {
   /** The path to one peer. */
-  interface Link {
+  interface PeerPath {
     /** Returns the address of the area that the peer writes and this rank polls. */
     long localArea();
 
@@ -64,7 +64,7 @@ interface Driver {
   /** Returns the layout of every area. */
   AreaLayout layout();
 
-  /** Returns the kinds of transfer that {@link Link#start} is offered. */
+  /** Returns the kinds of transfer that {@link PeerPath#start} is offered. */
   Set<Capability> capabilities();
 
   /** Returns whether stores to a remote area may be reordered or held back, unless fenced. */
@@ -78,7 +78,7 @@ interface Driver {
    *
    * @param counters those of the module
    */
-  Link connect(Peer peer, byte[] address, Counters counters) throws UnavailableException;
+  PeerPath connect(Peer peer, byte[] address, Counters counters) throws UnavailableException;
 
   /** Returns whether peers could reach this memory of ours without messages. */
   boolean reaches(Span memory);

@@ -16,22 +16,22 @@ final class PcieEndpoint extends Endpoint {
   private static final int MESSAGES_PER_POLL = 64;
 
   private final PcieModule module;
-  private final Driver.Link link;
+  private final Driver.PeerPath path;
   private final Channel channel;
-  private final Inbox inbox;
-  private final Outbox outbox;
+  private final FifoReader reader;
+  private final FifoWriter writer;
   private final Duration patience;
   private final boolean[] granted = new boolean[AreaLayout.GRANTS];
   private final Region pinned = new Region();
   private final Region[] targets = Region.forTransfer();
 
-  PcieEndpoint(PcieModule module, Peer peer, Driver.Link link, Channel channel) {
+  PcieEndpoint(PcieModule module, Peer peer, Driver.PeerPath path, Channel channel) {
     super(module, peer);
     this.module = module;
-    this.link = link;
+    this.path = path;
     this.channel = channel;
-    this.inbox = channel.inbox;
-    this.outbox = channel.outbox;
+    this.reader = channel.reader;
+    this.writer = channel.writer;
     // The core watches a process that it can see, and never mistakes a stopped one for dead.
     this.patience = peer.visible() ? Duration.ZERO : module.peerTimeout();
   }
@@ -44,7 +44,7 @@ final class PcieEndpoint extends Endpoint {
   @Override
   protected @Nullable Span tryClaim(int tag, int length) {
     try {
-      return outbox.claim(tag, length);
+      return writer.claim(tag, length);
     } catch (BtlException corrupt) {
       refuse(corrupt);
       return null;
@@ -53,13 +53,13 @@ final class PcieEndpoint extends Endpoint {
 
   @Override
   protected void publish() {
-    outbox.publish();
+    writer.publish();
   }
 
   @Override
   protected int tryPeek(Span into) {
-    long header = inbox.peek();
-    Span message = header == Inbox.EMPTY ? null : open(header);
+    long header = reader.peek();
+    Span message = header == FifoReader.EMPTY ? null : open(header);
     if (message == null) {
       return NOTHING;
     }
@@ -69,7 +69,7 @@ final class PcieEndpoint extends Endpoint {
 
   @Override
   protected void skipPeeked() {
-    inbox.consume();
+    reader.consume();
   }
 
   /** Whatever is not plainly granted goes in messages, and the target has the last word on it. */
@@ -88,7 +88,7 @@ final class PcieEndpoint extends Endpoint {
       }
     }
 
-    return link.start(transfer, targets);
+    return path.start(transfer, targets);
   }
 
   @Override
@@ -97,7 +97,7 @@ final class PcieEndpoint extends Endpoint {
     for (int index = 0; index < granted.length; index++) {
       revoke(index);
     }
-    link.close();
+    path.close();
     BtlException cause = failure();
     if (cause != null && cause.reason() != Reason.CLOSED && module.mayWrite()) {
       channel.part(Channel.GAVE_UP);
@@ -105,30 +105,30 @@ final class PcieEndpoint extends Endpoint {
   }
 
   int poll() {
-    long header = inbox.peek();
-    int work = header == Inbox.EMPTY ? 0 : receive(header);
-    return failure() == null ? work + link.poll() : work;
+    long header = reader.peek();
+    int work = header == FifoReader.EMPTY ? 0 : receive(header);
+    return failure() == null ? work + path.poll() : work;
   }
 
   /** Drops what the peer sent to an endpoint that has since been removed. */
   void discardBacklog(int entries) {
     long header;
-    for (int i = 0; i < entries && (header = inbox.peek()) != Inbox.EMPTY; i++) {
+    for (int i = 0; i < entries && (header = reader.peek()) != FifoReader.EMPTY; i++) {
       if (open(header) == null) {
         return;
       }
-      inbox.consume();
+      reader.consume();
     }
   }
 
   void tick(long nanoTime) {
-    link.tick(nanoTime);
+    path.tick(nanoTime);
     long farewell = channel.farewell();
-    if (inbox.peek() != Inbox.EMPTY) {
+    if (reader.peek() != FifoReader.EMPTY) {
       return; // what the peer sent before it went is delivered first
     }
     try {
-      inbox.audit();
+      reader.audit();
     } catch (BtlException corrupt) {
       refuse(corrupt);
     }
@@ -147,7 +147,7 @@ final class PcieEndpoint extends Endpoint {
   /** Lets the peer reach a registration natively, or returns false if the driver refuses. */
   boolean grant(int index, Registration registration) {
     Span memory = registration.memory();
-    if (module.mayWrite() && link.pin(index, memory, registration.access(), pinned)) {
+    if (module.mayWrite() && path.pin(index, memory, registration.access(), pinned)) {
 
       granted[index] = true;
       pinned.length = memory.size();
@@ -162,13 +162,15 @@ final class PcieEndpoint extends Endpoint {
       if (module.mayWrite()) {
         channel.grants.revoke(index);
       }
-      link.unpin(index);
+      path.unpin(index);
     }
   }
 
   private int receive(long first) {
     int count = 0;
-    for (long header = first; header != Inbox.EMPTY && failure() == null; header = inbox.peek()) {
+    for (long header = first;
+        header != FifoReader.EMPTY && failure() == null;
+        header = reader.peek()) {
       Span message = open(header);
       if (message == null) {
         break;
@@ -176,7 +178,7 @@ final class PcieEndpoint extends Endpoint {
       try {
         deliver(AreaLayout.tagOf(header), message);
       } finally {
-        inbox.consume();
+        reader.consume();
       }
       if (++count == MESSAGES_PER_POLL) {
         break;
@@ -187,7 +189,7 @@ final class PcieEndpoint extends Endpoint {
 
   private @Nullable Span open(long header) {
     try {
-      return inbox.open(header);
+      return reader.open(header);
     } catch (BtlException corrupt) {
       refuse(corrupt);
       return null;

@@ -98,9 +98,9 @@ final class PcieModule extends BtlModule {
       throw new UnavailableException(
           "the link to " + peer + " has ended; open the transport again on both ranks");
     }
-    Driver.Link link = driver.connect(peer, driverPart, counters());
+    Driver.PeerPath path = driver.connect(peer, driverPart, counters());
     PcieEndpoint endpoint =
-        new PcieEndpoint(this, peer, link, earlier == null ? open(peer, link, address) : earlier);
+        new PcieEndpoint(this, peer, path, earlier == null ? open(peer, path, address) : earlier);
     if (earlier != null) {
       endpoint.discardBacklog(driver.layout().entries());
     }
@@ -191,8 +191,8 @@ final class PcieModule extends BtlModule {
     connected = rest.toArray(new PcieEndpoint[0]);
   }
 
-  private Channel open(Peer peer, Driver.Link link, byte[] address) {
-    Channel channel = new Channel(driver, link, address, (int) job().id(), limits().maxSend());
+  private Channel open(Peer peer, Driver.PeerPath path, byte[] address) {
+    Channel channel = new Channel(driver, path, address, (int) job().id(), limits().maxSend());
     channels.put(peer.rank(), channel);
     heartbeat.add(channel);
     return channel;

@@ -100,9 +100,9 @@ record WindowFile(Path path, Kind kind, long size, String identity) {
     }
   }
 
-  private static String linkName(Path link) throws IOException {
-    return Files.isSymbolicLink(link)
-        ? String.valueOf(Files.readSymbolicLink(link).getFileName())
+  private static String linkName(Path path) throws IOException {
+    return Files.isSymbolicLink(path)
+        ? String.valueOf(Files.readSymbolicLink(path).getFileName())
         : "";
   }
 }

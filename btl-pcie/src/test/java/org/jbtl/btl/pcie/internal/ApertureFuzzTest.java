@@ -37,7 +37,7 @@ class ApertureFuzzTest {
   private Path file;
   private Parameters values;
   private MemorySegment window;
-  private Division division;
+  private WindowLayout division;
 
   @BeforeEach
   void makeWindow(@TempDir Path directory) throws IOException, UnavailableException {
@@ -45,7 +45,7 @@ class ApertureFuzzTest {
     values = Rig.window(file, SIZE).with("btl_pcie_takeover_wait", "0");
     window = Rig.map(file, arena);
     try (Window mapped = Window.map(file.toString(), WindowFile.SYSFS)) {
-      division = Division.of(mapped, 2, AreaLayout.wantedBy(values));
+      division = WindowLayout.of(mapped, 2, AreaLayout.wantedBy(values));
     }
   }
 

@@ -14,7 +14,7 @@ import org.jbtl.mpool.Span;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** An outbox and an inbox, on two areas of plain memory. */
+/** An writer and an reader, on two areas of plain memory. */
 class FifoTest {
   private static final AreaLayout LAYOUT = new AreaLayout(8, 1024);
   private static final int LONGEST = LAYOUT.longestMessage();
@@ -23,8 +23,8 @@ class FifoTest {
   private final MemorySegment senders = arena.allocate(LAYOUT.bytes(), 64);
   private final MemorySegment receivers = arena.allocate(LAYOUT.bytes(), 64);
   private final ArrayDeque<byte[]> inFlight = new ArrayDeque<>();
-  private Outbox outbox;
-  private Inbox inbox;
+  private FifoWriter writer;
+  private FifoReader reader;
 
   @AfterEach
   void free() {
@@ -63,13 +63,13 @@ class FifoTest {
     for (int step = 0; step < 50_000; step++) {
       int length = random.nextInt(random.nextBoolean() ? 64 : LONGEST + 1);
       if (random.nextInt(10) == 0) {
-        outbox.claim(1, length); // abandoned
+        writer.claim(1, length); // abandoned
       } else if (random.nextBoolean()) {
         receive();
       } else if (!send(Rig.random(length, step))) {
         assertThat(inFlight).as("messages that hold the room").isNotEmpty();
       }
-      inbox.audit();
+      reader.audit();
     }
   }
 
@@ -78,8 +78,8 @@ class FifoTest {
     AreaLayout large = new AreaLayout(4, 1 << 24);
     long near = arena.allocate(large.bytes(), 64).address();
     long far = arena.allocate(large.bytes(), 64).address();
-    Outbox sender = new Outbox(large, near, far, 0, true);
-    Inbox receiver = new Inbox(large, far, near, 0, true, large.longestMessage());
+    FifoWriter sender = new FifoWriter(large, near, far, 0, true);
+    FifoReader receiver = new FifoReader(large, far, near, 0, true, large.longestMessage());
     for (int i = 0; i < 3000; i++) {
       sender.claim(0, 3_000_000).putInt(2_999_996, i);
       sender.publish();
@@ -92,17 +92,17 @@ class FifoTest {
   void corruptLengthsOffsetsStampsAndAcknowledgementsAreRefused() {
     start(0);
     while (send(new byte[100])) {}
-    long header = inbox.peek();
-    assertThatThrownBy(() -> inbox.open(header + LONGEST)).hasMessageContaining("length 356");
+    long header = reader.peek();
+    assertThatThrownBy(() -> reader.open(header + LONGEST)).hasMessageContaining("length 356");
     for (long offset : new long[] {-64, 64, 1024, 1L << 32}) {
       AreaLayout.write(receivers.address() + AreaLayout.FIFO + 8, offset);
-      assertThatThrownBy(() -> inbox.open(header)).hasMessageContaining("offset " + offset);
+      assertThatThrownBy(() -> reader.open(header)).hasMessageContaining("offset " + offset);
     }
     AreaLayout.write(receivers.address() + AreaLayout.FIFO, header + (5L << 32));
-    assertThatThrownBy(inbox::audit).hasMessageContaining("out of sequence");
+    assertThatThrownBy(reader::audit).hasMessageContaining("out of sequence");
     for (long acknowledgement : new long[] {9, -1, 1088L << 32}) {
       AreaLayout.write(senders.address(), acknowledgement);
-      assertThatThrownBy(() -> outbox.claim(0, 0)).hasMessageContaining("not in flight");
+      assertThatThrownBy(() -> writer.claim(0, 0)).hasMessageContaining("not in flight");
     }
   }
 
@@ -125,10 +125,10 @@ class FifoTest {
   }
 
   private void fuzzStep(Random random) {
-    Span room = outbox.claim(random.nextInt(256), random.nextInt(LONGEST + 1));
+    Span room = writer.claim(random.nextInt(256), random.nextInt(LONGEST + 1));
     if (room != null) {
       assertWithinReceivers(room);
-      outbox.publish();
+      writer.publish();
     }
     if (random.nextInt(20) == 0) {
       boolean entry = random.nextBoolean();
@@ -138,12 +138,12 @@ class FifoTest {
               : random.nextInt(8);
       (entry ? receivers : senders).set(ValueLayout.JAVA_BYTE, at, (byte) random.nextInt());
     }
-    long header = inbox.peek();
-    if (header == Inbox.EMPTY) {
-      inbox.audit();
+    long header = reader.peek();
+    if (header == FifoReader.EMPTY) {
+      reader.audit();
     } else if (random.nextInt(4) > 0) {
-      assertWithinReceivers(inbox.open(header));
-      inbox.consume();
+      assertWithinReceivers(reader.open(header));
+      reader.consume();
     }
   }
 
@@ -159,29 +159,29 @@ class FifoTest {
   private void start(int salt) {
     LAYOUT.clear(senders.address());
     LAYOUT.clear(receivers.address());
-    outbox = new Outbox(LAYOUT, senders.address(), receivers.address(), salt, false);
-    inbox = new Inbox(LAYOUT, receivers.address(), senders.address(), salt, false, LONGEST);
+    writer = new FifoWriter(LAYOUT, senders.address(), receivers.address(), salt, false);
+    reader = new FifoReader(LAYOUT, receivers.address(), senders.address(), salt, false, LONGEST);
   }
 
   private boolean send(byte[] message) {
-    Span room = outbox.claim(200, message.length);
+    Span room = writer.claim(200, message.length);
     if (room != null) {
       Span.copy(Span.of(message), 0, room, 0, message.length);
-      outbox.publish();
+      writer.publish();
       inFlight.addLast(message);
     }
     return room != null;
   }
 
   private boolean receive() {
-    long header = inbox.peek();
-    assertThat(header == Inbox.EMPTY).isEqualTo(inFlight.isEmpty());
-    if (header != Inbox.EMPTY) {
+    long header = reader.peek();
+    assertThat(header == FifoReader.EMPTY).isEqualTo(inFlight.isEmpty());
+    if (header != FifoReader.EMPTY) {
       assertThat(AreaLayout.tagOf(header)).isEqualTo(200);
-      assertThat(Rig.bytes(inbox.open(header).segment())).isEqualTo(inFlight.removeFirst());
-      inbox.consume();
+      assertThat(Rig.bytes(reader.open(header).segment())).isEqualTo(inFlight.removeFirst());
+      reader.consume();
     }
-    return header != Inbox.EMPTY;
+    return header != FifoReader.EMPTY;
   }
 
   private static String hex(MemorySegment area, long offset, int length) {

@@ -51,7 +51,7 @@ class LivenessTest {
         new Rig(Rig.jobs(2, values), job -> new RelocatedDriver(ApertureDriver.open(job)))) {
       Driver driver = rig.drivers.getFirst();
       byte[] address = rig.drivers.getLast().address();
-      Driver.Link link = driver.connect(Rig.elsewhere(1), address, rig.module(0).counters());
+      Driver.PeerPath link = driver.connect(Rig.elsewhere(1), address, rig.module(0).counters());
       Channel channel = new Channel(driver, link, address, 0, 256);
       PcieEndpoint watcher =
           new PcieEndpoint((PcieModule) rig.module(0), Rig.elsewhere(1), link, channel);

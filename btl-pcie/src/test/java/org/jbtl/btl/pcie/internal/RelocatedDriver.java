@@ -24,7 +24,8 @@ final class RelocatedDriver implements Driver {
   }
 
   @Override
-  public Link connect(Peer peer, byte[] address, Counters counters) throws UnavailableException {
+  public PeerPath connect(Peer peer, byte[] address, Counters counters)
+      throws UnavailableException {
     return real.connect(Rig.elsewhere(peer.rank()), address, counters);
   }
 

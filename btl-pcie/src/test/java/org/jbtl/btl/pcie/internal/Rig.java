@@ -63,11 +63,11 @@ final class Rig implements AutoCloseable {
       for (Job job : jobs) {
         drivers.add(opener.open(job));
         BtlModule module = PcieModule.over(drivers.getLast(), job);
-        List<byte[]> inbox = new ArrayList<>();
-        module.onMessage(TAG, (_, message) -> inbox.add(bytes(message.segment())));
+        List<byte[]> reader = new ArrayList<>();
+        module.onMessage(TAG, (_, message) -> reader.add(bytes(message.segment())));
         modules.add(module);
         running.add(module);
-        received.add(inbox);
+        received.add(reader);
       }
       for (int from = 0; from < jobs.size(); from++) {
         for (int to = 0; to < jobs.size(); to++) {

@@ -49,14 +49,14 @@ final class Credentials {
     return listenerProof(transcript, NO_VERDICT);
   }
 
-  synchronized byte[] listenerProof(Transcript transcript, byte verdict) {
+  synchronized byte[] listenerProof(Transcript transcript, byte answer) {
     Mac keyed = mac();
     keyed.update(
         ByteBuffer.allocate(10)
             .putInt(transcript.caller)
             .putInt(transcript.listener)
             .put(transcript.role)
-            .put(verdict)
+            .put(answer)
             .flip());
     keyed.update(transcript.callerNonce);
     return keyed.doFinal(transcript.listenerNonce);

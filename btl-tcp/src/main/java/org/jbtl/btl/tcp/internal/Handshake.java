@@ -6,8 +6,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
-/** One side of a connection that has yet to be trusted. Guarded by the steward's lock. */
-abstract class Handshake implements Steward.Watcher {
+/**
+ * One side of a connection that has yet to be trusted. Guarded by the connection manager's lock.
+ */
+abstract class Handshake implements ConnectionManager.Watcher {
   final SocketChannel channel;
   private @Nullable ByteBuffer partial;
 

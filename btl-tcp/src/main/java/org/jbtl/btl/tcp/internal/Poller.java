@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jbtl.btl.BtlException.Reason;
+import org.jbtl.btl.WakeUp;
 
 /**
  * Finds the connections that have something to read. While they are few it simply reads each: that
@@ -64,6 +65,15 @@ final class Poller implements Consumer<SelectionKey> {
       ready.removeFirst();
     }
     return work;
+  }
+
+  /** Returns whether input on any connection will end the next wait. */
+  boolean watch(WakeUp wakeUp) {
+    boolean all = ready.isEmpty();
+    for (int i = 0; all && i < connected.size(); i++) {
+      all = wakeUp.watch(Objects.requireNonNull(connected.get(i).channel()), SelectionKey.OP_READ);
+    }
+    return all;
   }
 
   void close() {

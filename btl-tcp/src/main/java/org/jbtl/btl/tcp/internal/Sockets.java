@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The options that every connection gets. */
 final class Sockets {
-  /** The kernel's long timers fire up to an eighth late, and the news must still be passed on. */
+  /** The kernel's long timers fire up to an eighth late, and the events must still be passed on. */
   private static final double SHARE_OF_TIMEOUT = 0.85;
 
   /** With no distance to fill, data in flight had better stay in the processors' caches. */

@@ -25,6 +25,11 @@ public final class TcpComponent implements BtlComponent {
   }
 
   @Override
+  public boolean isReopenable() {
+    return true;
+  }
+
+  @Override
   public List<Parameter<?>> parameters() {
     return TcpParameters.ALL;
   }

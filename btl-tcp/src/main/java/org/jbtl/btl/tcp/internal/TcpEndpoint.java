@@ -17,7 +17,7 @@ import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /** One peer. Messages are accepted at once; the first of them starts the connection. */
-final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
+final class TcpEndpoint extends Endpoint implements FrameReader.Sink, Connection.Owner {
   private static final Counter CONNECTIONS = Counter.named("connections");
   private static final Counter SENT_IN_PLACE = Counter.named("bodies_sent_in_place");
   private static final Counter PLACED = Counter.named("bodies_placed");
@@ -28,8 +28,8 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   private static final int READS_BEFORE_CLOSE = 256;
 
   private final TcpModule module;
-  private final Outbox outbox;
-  private @Nullable Inbox inbox;
+  private final FrameWriter writer;
+  private @Nullable FrameReader reader;
   private boolean linkWanted;
   private boolean awaitsFlush;
   private volatile @Nullable SocketChannel channel;
@@ -38,31 +38,31 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   TcpEndpoint(TcpModule module, Peer peer) {
     super(module, peer);
     this.module = module;
-    this.outbox = new Outbox(module.windows, counters());
+    this.writer = new FrameWriter(module.views, counters());
   }
 
   @Override
   public void expect() {
     if (!linkWanted && failure() == null) {
       linkWanted = true;
-      module.steward.connect(peer().rank());
+      module.manager.connect(peer().rank());
     }
   }
 
   @Override
   protected @Nullable Span tryClaim(int tag, int length) {
-    return outbox.claim(Wire.frame(tag, length), length);
+    return writer.claim(Wire.frame(tag, length), length);
   }
 
   @Override
   protected void publish() {
-    outbox.commit();
+    writer.commit();
     writeNow();
   }
 
   @Override
   protected void publishLater() {
-    if (outbox.commit() >= BATCH_BYTES) {
+    if (writer.commit() >= BATCH_BYTES) {
       writeNow();
     } else {
       writeSoon();
@@ -76,40 +76,40 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
       return super.transmit(fragment);
     }
     Span data = fragment.data();
-    Span room = outbox.claim(Wire.frame(fragment.tag(), fragment.length()), (int) data.size());
+    Span room = writer.claim(Wire.frame(fragment.tag(), fragment.length()), (int) data.size());
     if (room == null) {
       return false;
     }
     Span.copy(data, 0, room, 0, data.size());
     counters().increment(SENT_IN_PLACE);
-    outbox.commit(fragment);
+    writer.commit(fragment);
     writeNow();
     return true;
   }
 
   @Override
   protected void divertPlacement(Span scratch) {
-    Objects.requireNonNull(inbox).divert(scratch);
+    Objects.requireNonNull(reader).divert(scratch);
   }
 
   @Override
   protected void disconnect() {
-    module.steward.remove(peer().rank());
+    module.manager.remove(peer().rank());
     BtlException failure = failure();
     if (failure != null
         && failure.reason() == Reason.CLOSED
-        && outbox.claim(Wire.FAREWELL, 0) != null) {
-      outbox.commit();
-      outbox.flush();
+        && writer.claim(Wire.CLOSE, 0) != null) {
+      writer.commit();
+      writer.flush();
     }
-    outbox.attach(null);
+    writer.attach(null);
     SocketChannel data = channel;
     if (data != null) {
       discardInput(data);
       Sockets.close(data);
     }
-    if (inbox != null) {
-      inbox.close();
+    if (reader != null) {
+      reader.close();
     }
     module.poller.remove(this);
   }
@@ -119,17 +119,20 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
     return channel;
   }
 
-  /** Acts on what the steward has reported; returns whether a loss is still to be acted on. */
-  boolean takeNews() {
+  /**
+   * Acts on what the connection manager has reported; returns whether a loss is still to be acted
+   * on.
+   */
+  boolean takeEvents() {
     String lost = loss;
     SocketChannel data = channel;
     if (failure() != null) {
       return false;
     }
-    if (inbox == null && data != null) {
+    if (reader == null && data != null) {
       int maxSend = module.limits().maxSend();
-      long restNanos = module.steward.sockets.restNanos(data);
-      inbox = new Inbox(data, this, module.windows, maxSend, module.cacheSize, restNanos);
+      long restNanos = module.manager.sockets.restNanos(data);
+      reader = new FrameReader(data, this, module.views, maxSend, module.cacheSize, restNanos);
       linkWanted = true;
       counters().increment(CONNECTIONS);
       module.poller.add(this);
@@ -143,7 +146,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   /** Delivers what has arrived, and returns how many things that was. */
   int receive() {
     try {
-      return inbox == null ? 0 : inbox.receive();
+      return reader == null ? 0 : reader.receive();
     } catch (ProtocolException e) {
       fail(Reason.PROTOCOL, String.valueOf(e.getMessage()), e);
     } catch (EOFException e) {
@@ -162,12 +165,12 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   /** Writes what the socket takes, and returns whether that was anything. */
   boolean flush() {
 
-    return failure() == null && outbox.flush();
+    return failure() == null && writer.flush();
   }
 
   /** Returns whether anything is left to write; if not, the module stops asking. */
   boolean staysUnflushed() {
-    awaitsFlush = failure() == null && !outbox.isEmpty();
+    awaitsFlush = failure() == null && !writer.isEmpty();
     return awaitsFlush;
   }
 
@@ -200,7 +203,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   }
 
   @Override
-  public void onFarewell() {
+  public void onClose() {
     fail(Reason.CLOSED, "the peer has closed its transport", null);
   }
 
@@ -208,7 +211,7 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
   public void onConnected(SocketChannel data) {
     channel = data;
     module.announce(this);
-    outbox.attach(data);
+    writer.attach(data);
   }
 
   @Override
@@ -219,12 +222,12 @@ final class TcpEndpoint extends Endpoint implements Inbox.Sink, Link.Owner {
 
   @Override
   public void onTick() {
-    outbox.rescue();
+    writer.rescue();
   }
 
   private void writeNow() {
-    outbox.flush();
-    if (!awaitsFlush && !outbox.isEmpty()) {
+    writer.flush();
+    if (!awaitsFlush && !writer.isEmpty()) {
       writeSoon();
     }
   }

@@ -13,24 +13,28 @@ import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Job;
 import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.WakeUp;
 import org.jbtl.mca.Parameters;
+import org.jspecify.annotations.Nullable;
 
 /** All of a rank's TCP connections, whichever interfaces they use. */
 final class TcpModule extends BtlModule {
   private static final Counter CALLERS_DROPPED = Counter.named("callers_dropped");
 
-  final Windows windows = new Windows();
+  final BufferViewCache views = new BufferViewCache();
   final int cacheSize;
   final long copyLimit;
   final Poller poller;
-  final Steward steward;
-  private final Card card;
+  final ConnectionManager manager;
+  private final TcpAddress own;
   private final ArrayDeque<TcpEndpoint> unflushed = new ArrayDeque<>();
 
-  /** The endpoints about which the steward has something to say. */
-  private final Queue<TcpEndpoint> news = new ConcurrentLinkedQueue<>();
+  /** The endpoints about which the connection manager has something to say. */
+  private final Queue<TcpEndpoint> events = new ConcurrentLinkedQueue<>();
 
   private long callersDropped;
+
+  private volatile @Nullable WakeUp armed;
 
   TcpModule(Job job, Listeners listeners) throws IOException {
     super(
@@ -41,10 +45,10 @@ final class TcpModule extends BtlModule {
     Parameters values = job.parameters();
     cacheSize = values.get(TcpParameters.ENDPOINT_CACHE).intValue();
     copyLimit = values.get(TcpParameters.COPY_LIMIT);
-    card = Card.ofThisProcess(listeners.routes());
+    own = TcpAddress.ofThisProcess(listeners.routes());
     poller = new Poller(values.get(TcpParameters.DIRECT_POLL_LIMIT));
     try {
-      steward = new Steward(job, listeners);
+      manager = new ConnectionManager(job, listeners);
     } catch (IOException | RuntimeException e) {
       poller.close();
       throw e;
@@ -53,12 +57,12 @@ final class TcpModule extends BtlModule {
 
   @Override
   public byte[] address() {
-    return card.encode();
+    return own.encode();
   }
 
   @Override
   public String toString() {
-    return super.toString() + ", listening on " + card.routes();
+    return super.toString() + ", listening on " + own.routes();
   }
 
   @Override
@@ -66,9 +70,9 @@ final class TcpModule extends BtlModule {
     if (peer.rank() == job().self().rank()) {
       throw new UnavailableException("it does not connect a rank to itself");
     }
-    List<Route> routes = card.routesTo(peer, Card.decode(address));
+    List<Route> routes = own.routesTo(peer, TcpAddress.decode(address));
     TcpEndpoint endpoint = new TcpEndpoint(this, peer);
-    if (!steward.add(peer.rank(), routes, endpoint)) {
+    if (!manager.add(peer.rank(), routes, endpoint)) {
       throw new UnavailableException(peer + " has been added already");
     }
     return endpoint;
@@ -77,15 +81,21 @@ final class TcpModule extends BtlModule {
   @Override
   protected int poll() {
     int work = unflushed.isEmpty() ? 0 : flush();
-    if (!news.isEmpty()) {
-      work += takeNews();
+    if (!events.isEmpty()) {
+      work += takeEvents();
     }
     return work + poller.poll();
   }
 
   @Override
+  protected boolean watch(WakeUp wakeUp) {
+    armed = wakeUp;
+    return events.isEmpty() && unflushed.isEmpty() && poller.watch(wakeUp);
+  }
+
+  @Override
   protected void tick(long nanoTime) {
-    long dropped = steward.turnedAway();
+    long dropped = manager.rejected();
     if (dropped != callersDropped) {
       counters().add(CALLERS_DROPPED, dropped - callersDropped);
       callersDropped = dropped;
@@ -99,7 +109,7 @@ final class TcpModule extends BtlModule {
 
   @Override
   protected void release() {
-    steward.close();
+    manager.close();
     poller.close();
   }
 
@@ -109,7 +119,11 @@ final class TcpModule extends BtlModule {
 
   /** Has the driving thread look at an endpoint. Any thread may call it. */
   void announce(TcpEndpoint endpoint) {
-    news.add(endpoint);
+    events.add(endpoint);
+    WakeUp waiting = armed;
+    if (waiting != null) {
+      waiting.signal();
+    }
   }
 
   private int flush() {
@@ -124,14 +138,14 @@ final class TcpModule extends BtlModule {
     return work;
   }
 
-  private int takeNews() {
-    int count = news.size();
+  private int takeEvents() {
+    int count = events.size();
     for (int i = 0; i < count; i++) {
       // It is removed last, so that a handler that throws does not lose it.
-      if (news.element().takeNews()) {
-        news.add(news.element());
+      if (events.element().takeEvents()) {
+        events.add(events.element());
       }
-      news.remove();
+      events.remove();
     }
     return count;
   }

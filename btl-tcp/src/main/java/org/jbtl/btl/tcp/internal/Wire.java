@@ -41,7 +41,7 @@ final class Wire {
   static final int FRAME_HEADER = Long.BYTES;
 
   /** Stands where a frame would, to say that the sender closes on purpose. */
-  static final long FAREWELL = 0xB7E0FFL << 40;
+  static final long CLOSE = 0xB7E0FFL << 40;
 
   private static final long MARK = 0xB7F4A3L;
 

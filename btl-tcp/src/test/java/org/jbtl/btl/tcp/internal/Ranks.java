@@ -48,7 +48,7 @@ final class Ranks implements AutoCloseable {
   }
 
   List<Route> routes(int rank) throws UnavailableException {
-    return Card.decode(module(rank).address()).routes();
+    return TcpAddress.decode(module(rank).address()).routes();
   }
 
   /** Returns the first word of each message that a rank has received. */
@@ -62,7 +62,7 @@ final class Ranks implements AutoCloseable {
 
   /** Adds a peer as if it listened on {@code routes}. */
   Endpoint add(int rank, int peer, List<Route> routes) throws UnavailableException {
-    byte[] address = Card.ofThisProcess(routes).encode();
+    byte[] address = TcpAddress.ofThisProcess(routes).encode();
     return module(rank).addPeer(module(rank).job().peers().get(peer), address);
   }
 

@@ -2,6 +2,7 @@ package org.jbtl.btl.xpmem.internal;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jbtl.btl.BtlComponent;
 import org.jbtl.btl.BtlModule;
@@ -70,6 +71,11 @@ public final class XpmemComponent implements BtlComponent {
   }
 
   @Override
+  public boolean isReopenable() {
+    return true;
+  }
+
+  @Override
   public List<Parameter<?>> parameters() {
     List<Parameter<?>> all = new ArrayList<>(List.of(RING_SIZE, DIRECTORY));
     all.addAll(CopyParameters.all());
@@ -91,10 +97,12 @@ public final class XpmemComponent implements BtlComponent {
 
   @Override
   public List<BtlModule> open(Job job) throws UnavailableException {
-    int[] neighbours = new int[job.peers().size()];
+    int[] localRanks = new int[job.peers().size()];
     int count = 0;
     for (Peer peer : job.peers()) {
-      neighbours[peer.rank()] = peer.visible() ? count++ : -1;
+      if (peer.visible()) {
+        localRanks[count++] = peer.rank();
+      }
     }
     if (count == 1) {
       throw new UnavailableException("no other rank shares this host, user and pid namespace");
@@ -103,7 +111,7 @@ public final class XpmemComponent implements BtlComponent {
     try {
       SharedFile file = createMailbox(job.parameters(), job.self().pid(), count, capacity);
       try {
-        return List.of(new XpmemModule(job, file, neighbours, count, capacity));
+        return List.of(new XpmemModule(job, file, Arrays.copyOf(localRanks, count), capacity));
       } catch (IOException | RuntimeException e) {
         file.close();
         throw e;

@@ -8,8 +8,8 @@ import org.jbtl.btl.Peer;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.Transfer;
 import org.jbtl.btl.internal.Log;
+import org.jbtl.btl.xpmem.internal.copy.CopyEndpoint;
 import org.jbtl.btl.xpmem.internal.copy.HelpRequest;
-import org.jbtl.btl.xpmem.internal.copy.Link;
 import org.jbtl.btl.xpmem.internal.copy.PeerCopies;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
@@ -22,7 +22,7 @@ import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /** The rings to and from one peer, and single copy with it; each is set up on first use. */
-final class XpmemEndpoint extends Endpoint implements Link {
+final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   private static final int MESSAGES_PER_POLL = 32;
 
   private final XpmemModule module;
@@ -54,8 +54,9 @@ final class XpmemEndpoint extends Endpoint implements Link {
 
   @Override
   protected void publish() {
-    if (outgoing != null) {
+    if (outgoing != null && theirMailbox != null) {
       outgoing.publish();
+      theirMailbox.wakeOwner();
     }
   }
 

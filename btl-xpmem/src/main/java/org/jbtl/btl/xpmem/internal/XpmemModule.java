@@ -6,6 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -18,10 +19,13 @@ import org.jbtl.btl.Limits;
 import org.jbtl.btl.Peer;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.WakeUp;
+import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.xpmem.internal.copy.SingleCopy;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
+import org.jbtl.btl.xpmem.internal.ring.WakeUpPipe;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.SharedPool;
 import org.jspecify.annotations.Nullable;
@@ -34,17 +38,22 @@ final class XpmemModule extends BtlModule {
   private final Arena arena = Arena.ofShared();
   private final Mailbox mailbox;
   private final SingleCopy singleCopy;
-  private final int[] neighbourOfRank;
+
+  /** The ranks on this host, in order; a rank's index is its place in every mailbox. */
+  private final int[] localRanks;
+
   private final @Nullable XpmemEndpoint[] neighbours;
   private final int ringCapacity;
   private XpmemEndpoint[] senders = {};
   private long doorbell;
+  private @Nullable WakeUpPipe pipe;
+  private boolean pipeRefused;
 
-  XpmemModule(Job job, SharedFile file, int[] neighbourOfRank, int neighbourCount, int ringCapacity)
-      throws IOException {
+  XpmemModule(Job job, SharedFile file, int[] localRanks, int ringCapacity) throws IOException {
     super(job, XpmemComponent.COMMON, limits(job, ringCapacity), capabilities(job));
     this.file = file;
-    this.neighbourOfRank = neighbourOfRank;
+    int neighbourCount = localRanks.length;
+    this.localRanks = localRanks;
     this.neighbours = new XpmemEndpoint[neighbourCount];
     this.ringCapacity = ringCapacity;
     this.mailbox = new Mailbox(file.handle(), neighbourCount, ringCapacity, true, arena);
@@ -86,26 +95,27 @@ final class XpmemModule extends BtlModule {
               ? "the peer has another user or pid namespace"
               : "the peer is on another host");
     }
-    ByteBuffer card = ByteBuffer.wrap(address);
+    ByteBuffer fields = ByteBuffer.wrap(address);
     if (address.length != ADDRESS_BYTES
-        || card.getInt() != Mailbox.VERSION
-        || card.getInt() != SingleCopy.VERSION) {
+        || fields.getInt() != Mailbox.VERSION
+        || fields.getInt() != SingleCopy.VERSION) {
       throw new UnavailableException("the peer's shared memory has another version of the layout");
     }
-    if (card.getInt() != ringCapacity || card.getInt() != neighbours.length) {
+    if (fields.getInt() != ringCapacity || fields.getInt() != neighbours.length) {
       throw new UnavailableException("the peer has another btl_xpmem_ring_size");
     }
-    SharedFile.Handle theirs = new SharedFile.Handle(peer.pid(), card.getInt(), card.getLong());
+    SharedFile.Handle theirs = new SharedFile.Handle(peer.pid(), fields.getInt(), fields.getLong());
     try {
       theirs.check();
     } catch (IOException e) {
       throw new UnavailableException("cannot reach the peer's shared memory: " + e);
     }
-    XpmemEndpoint endpoint = new XpmemEndpoint(this, peer, neighbourOfRank[peer.rank()], theirs);
+    XpmemEndpoint endpoint =
+        new XpmemEndpoint(this, peer, Arrays.binarySearch(localRanks, peer.rank()), theirs);
     if (singleCopy.isForced()) {
       endpoint.checkForcedMechanism();
     }
-    neighbours[neighbourOfRank[peer.rank()]] = endpoint;
+    neighbours[Arrays.binarySearch(localRanks, peer.rank())] = endpoint;
     doorbell = -1; // its ring may have arrived already
     return endpoint;
   }
@@ -120,6 +130,24 @@ final class XpmemModule extends BtlModule {
       work += sender.receive();
     }
     return singleCopy.isBusy() ? work + singleCopy.advance() : work;
+  }
+
+  @Override
+  protected boolean watch(WakeUp wakeUp) {
+    if (pipeRefused || singleCopy.isBusy()) {
+      return false;
+    }
+    try {
+      if (pipe == null) {
+        pipe = WakeUpPipe.open();
+      }
+      // A message may have crossed the request, so only one that a poll has followed is a promise.
+      return pipe.watch(wakeUp) && mailbox.arm(pipe.name());
+    } catch (IOException e) {
+      Log.debug("xpmem is polled, since it has no pipe to sleep on: " + e);
+      pipeRefused = true;
+      return false;
+    }
   }
 
   @Override
@@ -148,7 +176,7 @@ final class XpmemModule extends BtlModule {
     singleCopy.close();
     mailbox.markClosed();
     arena.close();
-    try {
+    try (WakeUpPipe _ = pipe) {
       file.close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -171,7 +199,7 @@ final class XpmemModule extends BtlModule {
 
   /** Returns this rank's place among the senders in every mailbox. */
   int ownPlace() {
-    return neighbourOfRank[job().self().rank()];
+    return Arrays.binarySearch(localRanks, job().self().rank());
   }
 
   void forget(XpmemEndpoint endpoint) {

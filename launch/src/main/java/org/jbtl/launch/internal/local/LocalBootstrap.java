@@ -11,60 +11,60 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.launch.internal.Endings;
-import org.jbtl.launch.internal.Inbox;
-import org.jbtl.launch.internal.local.Link.Frame;
+import org.jbtl.launch.internal.LauncherReplies;
+import org.jbtl.launch.internal.local.ControlSocket.Frame;
 import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
 /** One stay of a rank in a job of our own launcher. The link lasts as long as the process. */
-public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
+public final class LocalBootstrap extends LauncherReplies<Frame> implements Bootstrap {
   public static final String SOCKET = "JBTL_LAUNCHER";
   public static final String RANK = "JBTL_RANK";
   public static final String SIZE = "JBTL_SIZE";
 
   private static final Duration ABORT_PATIENCE = Duration.ofSeconds(10);
 
-  private static @Nullable Link ofProcess;
+  private static @Nullable ControlSocket ofProcess;
 
-  private final Link link;
+  private final ControlSocket socket;
   private final int rank;
   private final int size = Integer.parseInt(System.getenv(SIZE));
 
   /** Classes, since lambdas would lengthen every rank's start. */
-  private record Joining(String address, int rank, @Nullable Link earlier)
-      implements Uninterruptible.Call<Link> {
+  private record Joining(String address, int rank, @Nullable ControlSocket earlier)
+      implements Uninterruptible.Call<ControlSocket> {
     @Override
-    public Link run() throws IOException {
-      Link link = earlier;
-      if (link == null) {
-        link = new Link(SocketChannel.open(UnixDomainSocketAddress.of(address)));
-        link.send(Link.HELLO, rank, new byte[] {Link.VERSION});
+    public ControlSocket run() throws IOException {
+      ControlSocket socket = earlier;
+      if (socket == null) {
+        socket = new ControlSocket(SocketChannel.open(UnixDomainSocketAddress.of(address)));
+        socket.send(ControlSocket.HELLO, rank, new byte[] {ControlSocket.VERSION});
       }
-      link.send(Link.JOIN, 0, Link.EMPTY);
-      body(link.receive());
-      return link;
+      socket.send(ControlSocket.JOIN, 0, ControlSocket.EMPTY);
+      body(socket.receive());
+      return socket;
     }
   }
 
-  private record Sending(Link link, Frame frame) implements Uninterruptible.Call<Frame> {
+  private record Sending(ControlSocket socket, Frame frame) implements Uninterruptible.Call<Frame> {
     @Override
     public Frame run() throws IOException {
-      link.send(frame.kind(), frame.number(), frame.body());
+      socket.send(frame.kind(), frame.number(), frame.body());
       return frame;
     }
   }
 
-  private LocalBootstrap(Link link, int rank) {
-    this.link = link;
+  private LocalBootstrap(ControlSocket socket, int rank) {
+    this.socket = socket;
     this.rank = rank;
   }
 
   public static synchronized Bootstrap join(String address) throws IOException {
     int rank = Integer.parseInt(System.getenv(RANK));
     try {
-      Link link = Uninterruptible.call(new Joining(address, rank, ofProcess));
-      ofProcess = link;
-      LocalBootstrap bootstrap = new LocalBootstrap(link, rank);
+      ControlSocket socket = Uninterruptible.call(new Joining(address, rank, ofProcess));
+      ofProcess = socket;
+      LocalBootstrap bootstrap = new LocalBootstrap(socket, rank);
       bootstrap.open();
       return bootstrap;
     } catch (IOException e) {
@@ -90,7 +90,7 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   @Override
   public List<byte[]> allGather(byte[] mine) {
     try {
-      send(Link.GATHER, 0, mine);
+      send(ControlSocket.GATHER, 0, mine);
       List<byte[]> parts = new ArrayList<>(size);
       while (parts.size() < size) {
         parts.add(body(take()));
@@ -105,7 +105,7 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   public void abort(int status, String reason) {
     String report = Endings.abortReport(rank, status, reason);
     try {
-      send(Link.ABORT, status, report.getBytes(UTF_8));
+      send(ControlSocket.ABORT, status, report.getBytes(UTF_8));
       Uninterruptible.pause(
           ABORT_PATIENCE.toNanos()); // Dying before the others would have them all report it.
     } catch (IOException e) {
@@ -116,7 +116,7 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   @Override
   public void close() {
     try {
-      send(Link.LEAVE, 0, Link.EMPTY);
+      send(ControlSocket.LEAVE, 0, ControlSocket.EMPTY);
       while (!isLast(take())) {
         // Drops the answer to a gathering that failed.
       }
@@ -127,12 +127,12 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
 
   @Override
   protected Frame read() throws IOException {
-    return link.receive();
+    return socket.receive();
   }
 
   @Override
   protected boolean isLast(Frame answer) {
-    return answer.kind() == Link.LEFT;
+    return answer.kind() == ControlSocket.LEFT;
   }
 
   @Override
@@ -141,11 +141,11 @@ public final class LocalBootstrap extends Inbox<Frame> implements Bootstrap {
   }
 
   private void send(byte kind, int number, byte[] body) throws IOException {
-    Uninterruptible.call(new Sending(link, new Frame(kind, number, body)));
+    Uninterruptible.call(new Sending(socket, new Frame(kind, number, body)));
   }
 
   private static byte[] body(Frame answer) throws IOException {
-    if (answer.kind() == Link.FAILED) {
+    if (answer.kind() == ControlSocket.FAILED) {
       throw new IOException(new String(answer.body(), UTF_8));
     }
     return answer.body();

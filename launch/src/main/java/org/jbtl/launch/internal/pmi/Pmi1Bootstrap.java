@@ -19,7 +19,7 @@ import java.util.function.IntConsumer;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.Job;
 import org.jbtl.launch.internal.Endings;
-import org.jbtl.launch.internal.Inbox;
+import org.jbtl.launch.internal.LauncherReplies;
 import org.jbtl.mpool.internal.Uninterruptible;
 
 /**
@@ -47,7 +47,7 @@ public final class Pmi1Bootstrap implements Bootstrap {
   private static boolean used;
 
   private final OutputStream out;
-  private final Inbox<Pmi1Reply> replies;
+  private final LauncherReplies<Pmi1Reply> replies;
   private volatile int rank;
   private volatile boolean aborting;
   private int size;
@@ -60,7 +60,7 @@ public final class Pmi1Bootstrap implements Bootstrap {
     this.out = out;
     InputStream buffered = new BufferedInputStream(in);
     replies =
-        new Inbox<>() {
+        new LauncherReplies<>() {
           @Override
           protected Pmi1Reply read() throws IOException {
             return Pmi1Reply.read(buffered);

@@ -2,7 +2,7 @@ package org.jbtl.btl.xpmem.internal.copy;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.invoke.VarHandle;
+import org.jbtl.btl.internal.SharedKeyTable;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
@@ -19,7 +19,7 @@ import org.jbtl.mpool.internal.Raw;
  *   8  pool: token (stored last), descriptor, size, the owner's address for it
  *  40  XPMEM segment id
  *  48  CMA: the address of a word in the owner (stored last), its value
- * 128  64 bytes for each key slot: secret (stored last; 0 if revoked), address, length, flags
+ * 128  a {@link SharedKeyTable} with a row for each key slot, whose proof is the secret
  *      then 128 bytes for each neighbour:
  *         0  the {@link Claims} on the owner's current transfer with it
  *        64 the kinds of the owner's memory that it has failed to reach
@@ -40,14 +40,11 @@ final class Directory {
   private static final int CMA_VALUE = 56;
 
   private static final int KEYS = 128;
-  private static final int KEY_BYTES = 64;
-  private static final int KEY_ADDRESS = 8;
-  private static final int KEY_LENGTH = 16;
-  private static final int KEY_FLAGS = 24;
+
   private static final int POOLED = 4; // above the bits of Access
   private static final int CLOSEABLE = 8;
 
-  private static final int NEIGHBOURS = KEYS + KEY_SLOTS * KEY_BYTES;
+  private static final int NEIGHBOURS = KEYS + KEY_SLOTS * SharedKeyTable.ROW_BYTES;
   private static final int NEIGHBOUR_BYTES = 128;
   private static final int POOL_UNREACHABLE = 64;
   private static final int PRIVATE_UNREACHABLE = 72;
@@ -57,11 +54,14 @@ final class Directory {
   private static final long ADDRESS_SPACE = 1L << 57;
 
   private final long base;
+  private final SharedKeyTable keys;
+  private final SharedKeyTable.Grant grant = new SharedKeyTable.Grant();
 
   /** Maps a directory until {@code arena} is closed; the owner reserves its memory. */
   Directory(SharedFile.Handle file, long offset, int neighbours, boolean owner, Arena arena)
       throws IOException {
     base = file.map(offset, bytes(neighbours), owner, arena);
+    keys = new SharedKeyTable(base + KEYS, KEY_SLOTS, /* acrossBus= */ false);
   }
 
   static long bytes(int neighbours) {
@@ -125,41 +125,29 @@ final class Directory {
   }
 
   void grant(int slot, long secret, Span memory, Access rights, boolean pooled) {
-    long key = key(slot);
-    VarHandle.storeStoreFence(); // the slot's last secret is gone before its fields change
-    Raw.putLong(key + KEY_ADDRESS, memory.address());
-    Raw.putLong(key + KEY_LENGTH, memory.size());
-    Raw.putLong(
-        key + KEY_FLAGS,
-        rights.bits() | (pooled ? POOLED : 0) | (memory.isCloseable() ? CLOSEABLE : 0));
-    Raw.putLongRelease(key, secret);
+    int flags = rights.bits() | (pooled ? POOLED : 0) | (memory.isCloseable() ? CLOSEABLE : 0);
+    keys.publish(slot, secret, memory.address(), 0, memory.size(), flags);
   }
 
   void revoke(int slot) {
-    Raw.putLongRelease(key(slot), 0);
+    keys.revoke(slot);
   }
 
   /** Returns whether the key is live. Any arguments are safe. */
   boolean isGranted(int slot, long secret) {
-    return slot >= 0 && slot < KEY_SLOTS && secret != 0 && Raw.getLongAcquire(key(slot)) == secret;
+    return keys.isLive(slot, secret);
   }
 
   /** Fills in all that a key opens, if it allows this access. Any arguments are safe. */
   boolean open(int slot, long secret, long offset, long length, Access needed, Region opened) {
-    if (!isGranted(slot, secret)) {
+    if (!keys.open(slot, secret, offset, length, needed, grant)) {
       return false;
     }
-    long key = key(slot);
-    int flags = (int) Raw.getLong(key + KEY_FLAGS);
-    opened.address = Raw.getLong(key + KEY_ADDRESS);
-    opened.length = Raw.getLong(key + KEY_LENGTH);
-    opened.pooled = (flags & POOLED) != 0;
-    opened.closeable = (flags & CLOSEABLE) != 0;
-    VarHandle.loadLoadFence(); // secrets never return, so an unchanged one vouches for the fields
-    return Raw.getLongAcquire(key) == secret
-        && needed.isWithin(flags)
-        && KeyTable.fits(offset, length, opened.length)
-        && isAddressRange(opened.address, opened.length);
+    opened.address = grant.address;
+    opened.length = grant.length;
+    opened.pooled = (grant.flags & POOLED) != 0;
+    opened.closeable = (grant.flags & CLOSEABLE) != 0;
+    return isAddressRange(opened.address, opened.length);
   }
 
   /** Returns the address of the claims on the owner's transfers with the neighbour at a place. */
@@ -191,9 +179,5 @@ final class Directory {
   /** For the owner, after a revocation and a fence. */
   boolean isWriting(int place, int slot) {
     return Raw.getLongAcquire(claims(place) + WRITING) == slot + 1L;
-  }
-
-  private long key(int slot) {
-    return base + KEYS + (long) KEY_BYTES * slot;
   }
 }

@@ -14,7 +14,7 @@ import org.jbtl.mpool.internal.Raw;
 final class Helper {
   private static final Counter HELPED_BYTES = Counter.named("helped_bytes");
 
-  private final Link link;
+  private final CopyEndpoint copies;
   private final PeerMemory memory;
   private final long claims;
   private final Chunks chunks;
@@ -26,8 +26,8 @@ final class Helper {
   private boolean isPut;
   private int untaken;
 
-  Helper(Link link, PeerMemory memory, long claims, boolean fromFront) {
-    this.link = link;
+  Helper(CopyEndpoint copies, PeerMemory memory, long claims, boolean fromFront) {
+    this.copies = copies;
     this.memory = memory;
     this.claims = claims;
     this.chunks = new Chunks(fromFront);
@@ -37,7 +37,7 @@ final class Helper {
   void accept(long request, int requestBytes) {
     untaken = 0;
     if (requestBytes != HelpRequest.BYTES || !read(request)) {
-      link.endpoint().fail(Reason.PROTOCOL, "the peer sent a malformed request for help", null);
+      copies.endpoint().fail(Reason.PROTOCOL, "the peer sent a malformed request for help", null);
       return;
     }
     untaken = chunks.count() - 1;
@@ -59,7 +59,7 @@ final class Helper {
     int guess = Math.min(untaken, chunks.count() - chunks.taken());
     untaken = 0;
     Registration own =
-        link.verify(slot, secret, offset, region.length, isPut ? Access.WRITE : Access.READ);
+        copies.verify(slot, secret, offset, region.length, isPut ? Access.WRITE : Access.READ);
     if (own == null || !memory.reaches(region.pooled, own.memory())) {
       return 0;
     }
@@ -75,7 +75,7 @@ final class Helper {
     }
     Claims.report(claims, ticket, chunks.taken());
     untaken = before - 1;
-    link.endpoint().counters().add(HELPED_BYTES, length);
+    copies.endpoint().counters().add(HELPED_BYTES, length);
     return 1;
   }
 

@@ -40,7 +40,7 @@ final class Initiator {
   private static final long WAITING = -1;
 
   private final SingleCopy home;
-  private final Link link;
+  private final CopyEndpoint copies;
   private final Directory theirs;
   private final PeerMemory memory;
   private final long longestPiece;
@@ -58,15 +58,21 @@ final class Initiator {
   private boolean waiting;
   private long waitingSince;
 
-  Initiator(SingleCopy home, Link link, Directory theirs, PeerMemory memory, boolean fromFront) {
+  Initiator(
+      SingleCopy home,
+      CopyEndpoint copies,
+      Directory theirs,
+      PeerMemory memory,
+      boolean fromFront) {
     this.home = home;
-    this.link = link;
+    this.copies = copies;
     this.theirs = theirs;
     this.memory = memory;
     this.chunks = new Chunks(fromFront);
     this.longestPiece =
         Math.min(
-            link.endpoint().module().limits().maxRma(), home.chunkBytes * (Claims.MOST_CHUNKS / 2));
+            copies.endpoint().module().limits().maxRma(),
+            home.chunkBytes * (Claims.MOST_CHUNKS / 2));
   }
 
   /** Takes a transfer, or returns false if it needs messages. */
@@ -195,14 +201,15 @@ final class Initiator {
   private boolean invite(Transfer transfer, long length) {
     Span local = pieces.local();
     boolean pooled = home.isMapped(local);
-    if (!home.offer(pooled) || home.directory().isUnreachable(link.place(), pooled)) {
+    if (!home.offer(pooled) || home.directory().isUnreachable(copies.place(), pooled)) {
       return false;
     }
     if (claims == 0) {
-      claims = home.directory().claims(link.place());
+      claims = home.directory().claims(copies.place());
       ticket = Claims.lastTicket(claims); // an earlier endpoint may have served this peer
     }
-    long request = ticket - Claims.lastAnswered(claims) < MOST_UNANSWERED ? link.claimRequest() : 0;
+    long request =
+        ticket - Claims.lastAnswered(claims) < MOST_UNANSWERED ? copies.claimRequest() : 0;
     if (request == 0) {
       return false;
     }
@@ -219,7 +226,7 @@ final class Initiator {
     Raw.putInt(
         request + HelpRequest.FLAGS,
         (isPut(transfer) ? HelpRequest.IS_PUT : 0) | (pooled ? HelpRequest.IS_POOLED : 0));
-    link.publishRequest();
+    copies.publishRequest();
     shared = true;
     return true;
   }
@@ -329,7 +336,7 @@ final class Initiator {
     outcome = Outcome.DONE;
     current = null;
     if (!conclude(transfer, last)) {
-      link.fallBack(transfer); // copying the same bytes again does no harm
+      copies.fallBack(transfer); // copying the same bytes again does no harm
     }
     if (queue.isEmpty()) {
       return 0;
@@ -341,7 +348,7 @@ final class Initiator {
   /** Completes a transfer, or returns false if it needs messages. */
   private boolean conclude(Transfer transfer, Outcome result) {
     if (result == Outcome.UNREACHABLE && (!home.isForced() || memory.failure() == null)) {
-      link.endpoint().counters().increment(FALLBACKS);
+      copies.endpoint().counters().increment(FALLBACKS);
       return false;
     }
     transfer.complete(result == Outcome.DONE ? null : explain(result));
@@ -359,7 +366,7 @@ final class Initiator {
           error(Reason.ACCESS, "the driver of the local memory refused the copy");
       case FAULT, GONE ->
           result == Outcome.GONE || hasEnded()
-              ? error(Reason.PEER_LOST, "process " + link.endpoint().peer().pid() + " has ended")
+              ? error(Reason.PEER_LOST, "process " + copies.endpoint().peer().pid() + " has ended")
               : error(Reason.ACCESS, "part of the transfer's memory is not mapped");
       case DONE, UNREACHABLE ->
           error(Reason.DRIVER, CopyParameters.SINGLE_COPY + " is forced: " + memory.failure());
@@ -367,13 +374,13 @@ final class Initiator {
   }
 
   private boolean hasEnded() {
-    try (ProcessWatch watch = new ProcessWatch(link.endpoint().peer().pid())) {
+    try (ProcessWatch watch = new ProcessWatch(copies.endpoint().peer().pid())) {
       return !watch.isAlive();
     }
   }
 
   private BtlException error(Reason reason, String what) {
-    return link.endpoint().error(reason, what, null);
+    return copies.endpoint().error(reason, what, null);
   }
 
   private static boolean isPut(Transfer transfer) {

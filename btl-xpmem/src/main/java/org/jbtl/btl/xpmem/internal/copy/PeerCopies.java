@@ -8,21 +8,21 @@ import org.jbtl.mpool.Span;
 /** An endpoint's side of put and get: its own transfers, and its help with the peer's. */
 public final class PeerCopies implements AutoCloseable {
   private final SingleCopy home;
-  private final Link link;
+  private final CopyEndpoint copies;
   private final PeerMemory memory;
   private final Initiator initiator;
   private final Helper helper;
   boolean listed;
 
   /** Maps the peer's directory, which fails if the peer has gone. */
-  public PeerCopies(SingleCopy home, Link link) throws IOException {
-    Directory theirs = home.directoryOf(link);
-    boolean lower = home.ownPlace < link.place();
+  public PeerCopies(SingleCopy home, CopyEndpoint copies) throws IOException {
+    Directory theirs = home.directoryOf(copies);
+    boolean lower = home.ownPlace < copies.place();
     this.home = home;
-    this.link = link;
-    memory = new PeerMemory(home, link, theirs);
-    initiator = new Initiator(home, link, theirs, memory, lower);
-    helper = new Helper(link, memory, theirs.claims(home.ownPlace), lower);
+    this.copies = copies;
+    memory = new PeerMemory(home, copies, theirs);
+    initiator = new Initiator(home, copies, theirs, memory, lower);
+    helper = new Helper(copies, memory, theirs.claims(home.ownPlace), lower);
   }
 
   /**
@@ -32,7 +32,7 @@ public final class PeerCopies implements AutoCloseable {
    */
   public void checkForcedMechanism() {
     if (!memory.reaches(home.choice == Choice.MAPPED, new Span()) && memory.failure() != null) {
-      throw Probes.refusal(home.job.parameters(), link.endpoint() + ": " + memory.failure());
+      throw Probes.refusal(home.job.parameters(), copies.endpoint() + ": " + memory.failure());
     }
   }
 
@@ -60,14 +60,14 @@ public final class PeerCopies implements AutoCloseable {
   }
 
   int advance() {
-    if (link.endpoint().failure() != null) {
+    if (copies.endpoint().failure() != null) {
       stop();
     }
     return (helper.hasWork() ? helper.advance() : 0) + initiator.advance();
   }
 
   private void stop() {
-    BtlException failure = link.endpoint().failure();
+    BtlException failure = copies.endpoint().failure();
     helper.abandon();
     initiator.abandon(failure == null || failure.reason() != BtlException.Reason.PEER_LOST);
   }

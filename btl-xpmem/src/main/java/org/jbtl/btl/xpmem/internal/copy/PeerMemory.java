@@ -26,7 +26,7 @@ final class PeerMemory implements AutoCloseable {
   private static final Counter CMA_BYTES = Counter.named("cma_bytes");
 
   private final SingleCopy home;
-  private final Link link;
+  private final CopyEndpoint copies;
   private final Directory theirs;
   private final Counters counters;
   private final Span view = new Span();
@@ -39,11 +39,11 @@ final class PeerMemory implements AutoCloseable {
   private @Nullable String failure;
   private volatile int polls;
 
-  PeerMemory(SingleCopy home, Link link, Directory theirs) {
+  PeerMemory(SingleCopy home, CopyEndpoint copies, Directory theirs) {
     this.home = home;
-    this.link = link;
+    this.copies = copies;
     this.theirs = theirs;
-    this.counters = link.endpoint().counters();
+    this.counters = copies.endpoint().counters();
   }
 
   /** Returns why a mechanism that the peer offered does not work, if one does not. */
@@ -253,10 +253,10 @@ final class PeerMemory implements AutoCloseable {
 
   private void note(String cause) {
     failure = cause;
-    Log.debug(link.endpoint() + ": a single-copy mechanism does not work: " + cause);
+    Log.debug(copies.endpoint() + ": a single-copy mechanism does not work: " + cause);
   }
 
   private long pid() {
-    return link.endpoint().peer().pid();
+    return copies.endpoint().peer().pid();
   }
 }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SingleCopy implements AutoCloseable {
   /** Changes with the layout of the directory, the claims or the help request. */
-  public static final int VERSION = 2;
+  public static final int VERSION = 3;
 
   private static final int LATE_WRITE_POLLS = 1000;
   private static final long LATE_WRITE_POLL_NANOS = 1_000_000;
@@ -229,7 +229,7 @@ public final class SingleCopy implements AutoCloseable {
     return Objects.requireNonNull(directory);
   }
 
-  Directory directoryOf(Link peer) throws IOException {
+  Directory directoryOf(CopyEndpoint peer) throws IOException {
     return new Directory(peer.theirFile(), offset, neighbours, false, peer.mappings());
   }
 

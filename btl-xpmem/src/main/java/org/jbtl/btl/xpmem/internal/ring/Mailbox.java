@@ -10,6 +10,7 @@ import org.jbtl.mpool.internal.Raw;
  *
  * <pre>
  *   0  closed: set by the owner
+ *     8  sleeper: the {@link WakeUpPipe} of an owner that waits, which a sender takes and wakes
  * 128  doorbell: counts new rings
  * 256  one word for each sender on the host: set when its ring is ready
  *      (to the next 64 KiB) one {@link RingLayout} for each sender, each rounded up likewise
@@ -17,9 +18,10 @@ import org.jbtl.mpool.internal.Raw;
  */
 public final class Mailbox {
   /** Changes with this layout or the ring's. */
-  public static final int VERSION = 3;
+  public static final int VERSION = 4;
 
   private static final int CLOSED = 0;
+  private static final int SLEEPER = 8;
   private static final int DOORBELL = 128;
   private static final int ARRIVALS = 256;
   private static final int LARGEST_PAGE = 64 * 1024;
@@ -66,12 +68,31 @@ public final class Mailbox {
     return new RingReader(mapRing(sender, false, arena), ringCapacity, trays);
   }
 
+  /** For the owner: asks to be woken, and returns whether it had asked already. */
+  public boolean arm(long pipe) {
+    return Raw.getAndSetLong(control + SLEEPER, pipe) != 0;
+  }
+
+  /** For a sender, after each message. With no fence, it may miss an owner that is just arming. */
+  public void wakeOwner() {
+    if (Raw.getLong(control + SLEEPER) != 0) {
+      takeSleeper();
+    }
+  }
+
   public void markClosed() {
     Raw.putLongRelease(control + CLOSED, 1);
   }
 
   public boolean isClosed() {
     return Raw.getLongAcquire(control + CLOSED) != 0;
+  }
+
+  private void takeSleeper() {
+    long pipe = Raw.getAndSetLong(control + SLEEPER, 0);
+    if (pipe != 0) {
+      WakeUpPipe.wake(file.pid(), pipe);
+    }
   }
 
   private long mapRing(int sender, boolean reserve, Arena arena) throws IOException {

@@ -97,7 +97,7 @@ class CooperationTest {
   @Test
   void aMalformedRequestFailsThePeer() {
     try (Pair pair = new Pair()) {
-      Link link = (Link) pair.from(0);
+      CopyEndpoint link = (CopyEndpoint) pair.from(0);
       Raw.putLong(link.claimRequest() + HelpRequest.LENGTH, -1);
       link.publishRequest();
       pair.ranks[1].progress();

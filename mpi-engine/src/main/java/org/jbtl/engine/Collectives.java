@@ -1,0 +1,774 @@
+package org.jbtl.engine;
+
+import java.util.Objects;
+import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.coll.AllGather;
+import org.jbtl.engine.internal.coll.AllReduce;
+import org.jbtl.engine.internal.coll.AllToAll;
+import org.jbtl.engine.internal.coll.Barrier;
+import org.jbtl.engine.internal.coll.Blocks;
+import org.jbtl.engine.internal.coll.Broadcast;
+import org.jbtl.engine.internal.coll.CollectiveKind;
+import org.jbtl.engine.internal.coll.Gather;
+import org.jbtl.engine.internal.coll.Neighbors;
+import org.jbtl.engine.internal.coll.Reduce;
+import org.jbtl.engine.internal.coll.ReduceScatter;
+import org.jbtl.engine.internal.coll.Scan;
+import org.jbtl.engine.internal.coll.Scatter;
+import org.jbtl.engine.internal.coll.Schedule;
+import org.jbtl.engine.internal.coll.Team;
+import org.jbtl.engine.internal.comm.Context;
+import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.op.Reduction;
+import org.jbtl.engine.internal.topology.Topology;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A communicator's collective calls. Each blocks if its request is null; otherwise it starts, and
+ * fills the request in. Either way it returns the request.
+ *
+ * <p>Displacements count extents of their type. An argument that the standard does not use on a
+ * rank is not looked at there.
+ */
+public final class Collectives {
+  /**
+   * Stands for the buffer that an in-place call does without: what a scatter receives, or what any
+   * other call sends. Where a call has a root and equal blocks, the other ranks may pass it too,
+   * and then have their data in the other buffer.
+   */
+  public static final Object IN_PLACE = new Object();
+
+  private final Context context;
+  private final Worker worker;
+  private final RequestScope scope;
+
+  Collectives(Context context, RequestScope scope) {
+    this.context = context;
+    this.worker = context.worker();
+    this.scope = scope;
+  }
+
+  public <R extends @Nullable RequestHandle> R barrier(R request) {
+    Schedule s = begin(CollectiveKind.BARRIER, request);
+    try {
+      Barrier.plan(s);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R broadcast(
+      @Nullable Object buffer, long offset, long count, DataType type, int root, R request) {
+    Schedule s = begin(CollectiveKind.BCAST, request);
+    try {
+      if (s.team().isRoot(root)) {
+        s.sent.one(buffer, offset, count, type.committed());
+      } else if (root >= 0) {
+        s.received.one(buffer, offset, count, type.committed());
+      }
+      Broadcast.plan(s, root);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R gather(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      int root,
+      R request) {
+    Schedule s = begin(CollectiveKind.GATHER, request);
+    try {
+      if (hasShare(s.team(), root, sent)) {
+        if (isInPlace(sent)) {
+          s.sent.one(received, receivedOffset, receivedCount, receivedType.committed());
+        } else {
+          s.sent.one(sent, sentOffset, sentCount, sentType.committed());
+        }
+      }
+      if (s.team().isRoot(root)) {
+        s.received.even(
+            received,
+            receivedOffset,
+            receivedCount,
+            receivedType.committed(),
+            s.team().remoteSize());
+      }
+      Gather.plan(s, root, /* even= */ true);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R gatherVarying(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType receivedType,
+      int root,
+      R request) {
+    Schedule s = begin(CollectiveKind.GATHER, request);
+    try {
+      if (hasShare(s.team(), root, sent)) {
+        refuseRootsForm(sent, root);
+        s.sent.one(sent, sentOffset, sentCount, sentType.committed());
+      }
+      if (s.team().isRoot(root)) {
+        s.received.varying(
+            received,
+            receivedOffset,
+            receivedCounts,
+            receivedDisplacements,
+            receivedType.committed(),
+            s.team().remoteSize());
+      }
+      Gather.plan(s, root, /* even= */ false);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R scatter(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      int root,
+      R request) {
+    Schedule s = begin(CollectiveKind.SCATTER, request);
+    try {
+      if (s.team().isRoot(root)) {
+        s.sent.even(sent, sentOffset, sentCount, sentType.committed(), s.team().remoteSize());
+      }
+      if (hasShare(s.team(), root, received)) {
+        if (isInPlace(received)) {
+          s.received.one(sent, sentOffset, sentCount, sentType.committed());
+        } else {
+          s.received.one(received, receivedOffset, receivedCount, receivedType.committed());
+        }
+      }
+      Scatter.plan(s, root, /* even= */ true);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R scatterVarying(
+      @Nullable Object sent,
+      long sentOffset,
+      int @Nullable [] sentCounts,
+      int @Nullable [] sentDisplacements,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      int root,
+      R request) {
+    Schedule s = begin(CollectiveKind.SCATTER, request);
+    try {
+      if (s.team().isRoot(root)) {
+        s.sent.varying(
+            sent,
+            sentOffset,
+            sentCounts,
+            sentDisplacements,
+            sentType.committed(),
+            s.team().remoteSize());
+      }
+      if (hasShare(s.team(), root, received)) {
+        refuseRootsForm(received, root);
+        s.received.one(received, receivedOffset, receivedCount, receivedType.committed());
+      }
+      Scatter.plan(s, root, /* even= */ false);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R allGather(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.ALL_GATHER, request);
+    try {
+      if (isInPlace(sent)) {
+        s.team().checkInPlace();
+      } else {
+        s.sent.one(sent, sentOffset, sentCount, sentType.committed());
+      }
+      s.received.even(
+          received, receivedOffset, receivedCount, receivedType.committed(), s.team().remoteSize());
+      AllGather.plan(s);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R allGatherVarying(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.ALL_GATHER, request);
+    try {
+      if (isInPlace(sent)) {
+        s.team().checkInPlace();
+      } else {
+        s.sent.one(sent, sentOffset, sentCount, sentType.committed());
+      }
+      s.received.varying(
+          received,
+          receivedOffset,
+          receivedCounts,
+          receivedDisplacements,
+          receivedType.committed(),
+          s.team().remoteSize());
+      AllGather.plan(s);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R allToAll(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.ALL_TO_ALL, request);
+    try {
+      s.sent.even(sent, sentOffset, sentCount, sentType.committed(), s.team().remoteSize());
+      s.received.even(
+          received, receivedOffset, receivedCount, receivedType.committed(), s.team().remoteSize());
+      AllToAll.plan(s);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R allToAllVarying(
+      @Nullable Object sent,
+      long sentOffset,
+      int @Nullable [] sentCounts,
+      int @Nullable [] sentDisplacements,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.ALL_TO_ALL, request);
+    try {
+      s.sent.varying(
+          sent,
+          sentOffset,
+          sentCounts,
+          sentDisplacements,
+          sentType.committed(),
+          s.team().remoteSize());
+      s.received.varying(
+          received,
+          receivedOffset,
+          receivedCounts,
+          receivedDisplacements,
+          receivedType.committed(),
+          s.team().remoteSize());
+      AllToAll.plan(s);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /** Each block has its own type, and displacements count bytes. */
+  public <R extends @Nullable RequestHandle> R allToAllMixed(
+      @Nullable Object sent,
+      long sentOffset,
+      int @Nullable [] sentCounts,
+      int @Nullable [] sentDisplacements,
+      DataType @Nullable [] sentTypes,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType @Nullable [] receivedTypes,
+      R request) {
+    Schedule s = begin(CollectiveKind.ALL_TO_ALL, request);
+    try {
+      int peers = s.team().remoteSize();
+      s.sent.mixed(sent, sentOffset, sentCounts, sentDisplacements, committed(sentTypes, peers));
+      s.received.mixed(
+          received,
+          receivedOffset,
+          receivedCounts,
+          receivedDisplacements,
+          committed(receivedTypes, peers));
+      AllToAll.plan(s);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R neighborAllGather(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
+    try {
+      Topology topology = context.topology(Topology.class, "a topology");
+      s.sent.one(sent, sentOffset, sentCount, sentType.committed());
+      s.received.even(
+          received,
+          receivedOffset,
+          receivedCount,
+          receivedType.committed(),
+          topology.sources().length);
+      Neighbors.plan(s, topology, /* personal= */ false);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R neighborAllGatherVarying(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
+    try {
+      Topology topology = context.topology(Topology.class, "a topology");
+      s.sent.one(sent, sentOffset, sentCount, sentType.committed());
+      s.received.varying(
+          received,
+          receivedOffset,
+          receivedCounts,
+          receivedDisplacements,
+          receivedType.committed(),
+          topology.sources().length);
+      Neighbors.plan(s, topology, /* personal= */ false);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R neighborAllToAll(
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
+    try {
+      Topology topology = context.topology(Topology.class, "a topology");
+      s.sent.even(
+          sent, sentOffset, sentCount, sentType.committed(), topology.destinations().length);
+      s.received.even(
+          received,
+          receivedOffset,
+          receivedCount,
+          receivedType.committed(),
+          topology.sources().length);
+      Neighbors.plan(s, topology, /* personal= */ true);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R neighborAllToAllVarying(
+      @Nullable Object sent,
+      long sentOffset,
+      int @Nullable [] sentCounts,
+      int @Nullable [] sentDisplacements,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType receivedType,
+      R request) {
+    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
+    try {
+      Topology topology = context.topology(Topology.class, "a topology");
+      s.sent.varying(
+          sent,
+          sentOffset,
+          sentCounts,
+          sentDisplacements,
+          sentType.committed(),
+          topology.destinations().length);
+      s.received.varying(
+          received,
+          receivedOffset,
+          receivedCounts,
+          receivedDisplacements,
+          receivedType.committed(),
+          topology.sources().length);
+      Neighbors.plan(s, topology, /* personal= */ true);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R reduce(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op,
+      int root,
+      R request) {
+    Schedule s = begin(CollectiveKind.REDUCE, request);
+    try {
+      boolean isRoot = s.team().isRoot(root);
+      if (root != Team.PROC_NULL) {
+        Reduction reduction = op.forCollective(type);
+        TypeMap map = type.committed();
+        if (hasShare(s.team(), root, sent)) {
+          describeOperand(s, sent, sentOffset, received, receivedOffset, count, map);
+        }
+        if (isRoot) {
+          s.received.one(received, receivedOffset, count, map);
+        }
+        Reduce.plan(s, reduction, root);
+      }
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R allReduce(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    Schedule s = begin(CollectiveKind.ALL_REDUCE, request);
+    try {
+      Reduction reduction = op.forCollective(type);
+      TypeMap map = type.committed();
+      if (isInPlace(sent)) {
+        s.team().checkInPlace();
+      } else {
+        s.sent.one(sent, sentOffset, count, map);
+      }
+      s.received.one(received, receivedOffset, count, map);
+      AllReduce.plan(s, reduction);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /** Gives rank i the next {@code counts[i]} items of the result. */
+  public <R extends @Nullable RequestHandle> R reduceScatter(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      int @Nullable [] counts,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    Schedule s = begin(CollectiveKind.REDUCE_SCATTER, request);
+    try {
+      Reduction reduction = op.forCollective(type);
+      TypeMap map = type.committed();
+      if (isInPlace(sent)) {
+        s.team().checkInPlace();
+      }
+      describeOperand(
+          s, sent, sentOffset, received, receivedOffset, Blocks.sum(counts, s.team().size()), map);
+      s.received.one(
+          received, receivedOffset, Objects.requireNonNull(counts)[s.team().rank()], map);
+      ReduceScatter.plan(s, reduction, counts, 0, map.size());
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /** Gives each rank the next {@code count} items of the result. */
+  public <R extends @Nullable RequestHandle> R reduceScatterBlock(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    Schedule s = begin(CollectiveKind.REDUCE_SCATTER, request);
+    try {
+      Reduction reduction = op.forCollective(type);
+      TypeMap map = type.committed();
+      if (isInPlace(sent)) {
+        s.team().checkInPlace();
+      }
+      s.received.one(received, receivedOffset, count, map);
+      describeOperand(s, sent, sentOffset, received, receivedOffset, count * s.team().size(), map);
+      ReduceScatter.plan(s, reduction, null, count, map.size());
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R scan(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    Schedule s = begin(CollectiveKind.SCAN, request);
+    try {
+      Reduction reduction = op.forCollective(type);
+      TypeMap map = type.committed();
+      if (!isInPlace(sent)) {
+        s.sent.one(sent, sentOffset, count, map);
+      }
+      s.received.one(received, receivedOffset, count, map);
+      Scan.inclusive(s, reduction);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public <R extends @Nullable RequestHandle> R exclusiveScan(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    Schedule s = begin(CollectiveKind.SCAN, request);
+    try {
+      Reduction reduction = op.forCollective(type);
+      TypeMap map = type.committed();
+      boolean first = s.team().rank() == 0;
+      if (first || !isInPlace(sent)) {
+        describeOperand(s, sent, sentOffset, received, receivedOffset, count, map);
+      }
+      if (!first) {
+        s.received.one(received, receivedOffset, count, map);
+      }
+      Scan.exclusive(s, reduction);
+      return complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /** Computes {@code received = sent op received} on this rank alone, which counts as no call. */
+  public void reduceLocal(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op) {
+    worker.enter();
+    Schedule s = context.team().localSchedule(CollectiveKind.REDUCE_LOCAL);
+    try {
+      Reduction reduction = op.forCollective(type);
+      TypeMap map = type.committed();
+      s.sent.one(sent, sentOffset, count, map);
+      s.received.one(received, receivedOffset, count, map);
+      Reduce.planLocal(s, reduction);
+      s.run();
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /**
+   * Takes the lock and a schedule; the call goes on to {@link #complete} or {@link #abandon}, and
+   * leaves.
+   */
+  private Schedule begin(CollectiveKind kind, @Nullable RequestHandle request) {
+    worker.enter();
+    try {
+      return context.team().schedule(kind, request == null);
+    } catch (RuntimeException e) {
+      worker.leave();
+      throw scope.policy().raise(e);
+    }
+  }
+
+  private <R extends @Nullable RequestHandle> R complete(Schedule schedule, R request) {
+    if (request == null) {
+      schedule.run();
+    } else {
+      schedule.launch();
+      scope.<RequestHandle>fill(request, schedule);
+    }
+    return request;
+  }
+
+  private RuntimeException abandon(Schedule schedule, RuntimeException failure) {
+    schedule.abandon(failure);
+    return scope.policy().raise(failure);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // a buffer's equals compares contents
+  private static boolean isInPlace(@Nullable Object buffer) {
+    return buffer == IN_PLACE;
+  }
+
+  /** Returns whether this rank has a block of its own to give to the root, or to get from it. */
+  private static boolean hasShare(Team team, int root, @Nullable Object buffer) {
+    return team.isRoot(root) ? !isInPlace(buffer) && !team.isInter() : root >= 0;
+  }
+
+  private static void describeOperand(
+      Schedule s,
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      TypeMap type) {
+    if (isInPlace(sent)) {
+      s.sent.one(received, receivedOffset, count, type);
+    } else {
+      s.sent.one(sent, sentOffset, count, type);
+    }
+  }
+
+  private static void refuseRootsForm(@Nullable Object buffer, int root) {
+    if (isInPlace(buffer)) {
+      throw ErrorClass.ARG.error("only the root, rank " + root + ", may use the in-place form");
+    }
+  }
+
+  private static TypeMap[] committed(DataType @Nullable [] types, int peers) {
+    if (types == null || types.length < peers) {
+      String found = types == null ? "is null" : "holds " + types.length;
+      throw ErrorClass.ARG.error("the call needs " + peers + " datatypes, but the array " + found);
+    }
+    TypeMap[] maps = new TypeMap[peers];
+    for (int i = 0; i < peers; i++) {
+      maps[i] = types[i].committed();
+    }
+    return maps;
+  }
+}

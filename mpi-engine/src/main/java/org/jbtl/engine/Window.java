@@ -1,0 +1,409 @@
+package org.jbtl.engine;
+
+import static org.jbtl.engine.MpiError.present;
+
+import java.util.Objects;
+import org.jbtl.btl.Convertor;
+import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.coll.CollectiveKind;
+import org.jbtl.engine.internal.rma.Accesses;
+import org.jbtl.engine.internal.rma.Exposed;
+import org.jbtl.engine.internal.rma.RmaWindow;
+import org.jbtl.mpool.SharedPool;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory that the ranks of a communicator open to each other's puts, gets and accumulates. Sizes
+ * count bytes.
+ */
+public final class Window {
+  /** Where a window's memory comes from. */
+  public enum Flavor {
+    /** The buffer. */
+    GIVEN,
+    /** The buffer if it is large enough, or else the library. */
+    ALLOCATED,
+    /** {@link #attach}. */
+    DYNAMIC
+  }
+
+  public static final int LOCK_EXCLUSIVE = 1;
+  public static final int LOCK_SHARED = 2;
+
+  // The predefined attributes.
+  private static final int BASE = 7;
+  private static final int SIZE = 8;
+  private static final int DISP_UNIT = 9;
+
+  private final RmaWindow window;
+  private final RequestScope scope;
+  private final Attributes attributes;
+  private final Hints hints;
+  private final @Nullable Exposed exposed;
+  private final long unit;
+  private volatile String name = "";
+
+  private Window(Communicator parent, @Nullable Exposed exposed, long unit, Hints hints) {
+    boolean noLocks =
+        Boolean.parseBoolean(Objects.requireNonNullElse(hints.get("no_locks"), "").strip());
+    Worker worker = parent.context.worker();
+    worker.enter();
+    try {
+      window = new RmaWindow(parent.context, exposed, unit, !noLocks);
+    } finally {
+      worker.leave();
+    }
+    this.exposed = exposed;
+    this.unit = unit;
+    this.hints = hints;
+    scope = new RequestScope(worker, new ErrorPolicy(parent.engine, ErrorPolicy.Handler.FATAL));
+    attributes = new Attributes(parent.engine.attributeKeys(), AttributeKeys.Kind.WIN);
+  }
+
+  /**
+   * Makes a window; every rank of {@code parent} calls it.
+   *
+   * @param flavor null is refused, on all ranks
+   * @param unit what peers' displacements count
+   */
+  public static Window create(
+      Communicator parent,
+      @Nullable Flavor flavor,
+      @Nullable Object base,
+      long size,
+      long unit,
+      @Nullable Hints hints) {
+    return parent.collectively(
+        CollectiveKind.WINDOW_CREATE,
+        () -> {
+          if (parent.isInter()) {
+            throw ErrorClass.COMM.error("a window needs an intracommunicator");
+          }
+          if (flavor == null) {
+            throw ErrorClass.ARG.error("there is no such window flavor");
+          }
+          if (unit <= 0) {
+            throw ErrorClass.DISP.error("the displacement unit is not positive: " + unit);
+          }
+          Exposed exposed =
+              flavor == Flavor.DYNAMIC ? null : expose(base, size, flavor == Flavor.ALLOCATED);
+          return new Window(parent, exposed, unit, Hints.copyOf(hints));
+        });
+  }
+
+  public ErrorPolicy policy() {
+    return scope.policy();
+  }
+
+  public ProcessGroup group() {
+    return window.context().group();
+  }
+
+  public void attach(@Nullable Object base, long size) {
+    scope.run(() -> window.attach(expose(present(base, "base"), size, false)));
+  }
+
+  public void detach(@Nullable Object base) {
+    scope.run(() -> window.detach(viewOf(base)));
+  }
+
+  /** Returns the displacement by which peers reach attached memory. */
+  public long displacementOf(@Nullable Object base) {
+    return scope.ask(() -> window.displacementOf(viewOf(base)));
+  }
+
+  public void fence(int assertion) {
+    scope.run(() -> window.epochs().fence(assertion));
+  }
+
+  public void post(@Nullable ProcessGroup origins, int assertion) {
+    scope.run(() -> window.epochs().post(ProcessGroup.present(origins), assertion));
+  }
+
+  public void start(@Nullable ProcessGroup targets, int assertion) {
+    scope.run(() -> window.epochs().start(ProcessGroup.present(targets), assertion));
+  }
+
+  public void complete() {
+    scope.run(() -> window.epochs().complete());
+  }
+
+  /** Ends the epoch that {@link #post} opened if every origin has completed, and says whether. */
+  public boolean endExposure(boolean wait) {
+    return scope.ask(() -> window.epochs().endExposure(wait));
+  }
+
+  public void lock(int type, int rank, int assertion) {
+    scope.run(
+        () -> {
+          if (type != LOCK_SHARED && type != LOCK_EXCLUSIVE) {
+            throw ErrorClass.LOCKTYPE.error("there is no lock type " + type);
+          }
+          if (rank != Operation.PROC_NULL) {
+            window.epochs().lock(rank, type == LOCK_EXCLUSIVE, assertion);
+          }
+        });
+  }
+
+  public void unlock(int rank) {
+    if (rank != Operation.PROC_NULL) {
+      scope.run(() -> window.epochs().unlock(rank));
+    }
+  }
+
+  public void lockAll(int assertion) {
+    scope.run(() -> window.epochs().lockAll(assertion));
+  }
+
+  public void unlockAll() {
+    scope.run(() -> window.epochs().unlockAll());
+  }
+
+  public void flush(int rank) {
+    if (rank != Operation.PROC_NULL) {
+      scope.run(() -> window.epochs().flush(rank));
+    }
+  }
+
+  public void flushAll() {
+    scope.run(() -> window.epochs().flushAll());
+  }
+
+  public void sync() {
+    scope.run(() -> window.epochs().sync());
+  }
+
+  /** Starts a put; {@code request} may be null. */
+  public <R extends @Nullable RequestHandle> R put(
+      @Nullable Object origin,
+      long originOffset,
+      long originCount,
+      DataType originType,
+      int rank,
+      long displacement,
+      long count,
+      DataType type,
+      R request) {
+    scope.run(
+        () ->
+            started(
+                window
+                    .accesses()
+                    .put(
+                        bind(origin, originOffset, originCount, originType, false),
+                        range(rank, displacement, count, type)),
+                request));
+    return request;
+  }
+
+  /** Starts a get; {@code request} may be null. */
+  public <R extends @Nullable RequestHandle> R get(
+      @Nullable Object origin,
+      long originOffset,
+      long originCount,
+      DataType originType,
+      int rank,
+      long displacement,
+      long count,
+      DataType type,
+      R request) {
+    scope.run(
+        () ->
+            started(
+                window
+                    .accesses()
+                    .get(
+                        bind(origin, originOffset, originCount, originType, true),
+                        range(rank, displacement, count, type)),
+                request));
+    return request;
+  }
+
+  /** Combines data into a rank's memory, atomically; {@code request} may be null. */
+  public <R extends @Nullable RequestHandle> R accumulate(
+      @Nullable Object origin,
+      long originOffset,
+      long originCount,
+      DataType originType,
+      int rank,
+      long displacement,
+      long count,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    scope.run(
+        () -> {
+          window
+              .accesses()
+              .accumulate(
+                  bindOperand(origin, originOffset, originCount, originType, false),
+                  null,
+                  range(rank, displacement, count, type),
+                  op.forAccumulate(originType, type));
+          started(Operation.COMPLETED, request);
+        });
+    return request;
+  }
+
+  /** As {@link #accumulate}, and fetches what was there. */
+  public <R extends @Nullable RequestHandle> R getAccumulate(
+      @Nullable Object origin,
+      long originOffset,
+      long originCount,
+      DataType originType,
+      @Nullable Object result,
+      long resultOffset,
+      long resultCount,
+      DataType resultType,
+      int rank,
+      long displacement,
+      long count,
+      DataType type,
+      ReduceOp op,
+      R request) {
+    scope.run(
+        () -> {
+          boolean fetchOnly = op.ignoresOrigin();
+          window
+              .accesses()
+              .accumulate(
+                  fetchOnly
+                      ? null
+                      : bindOperand(origin, originOffset, originCount, originType, false),
+                  bindOperand(result, resultOffset, resultCount, resultType, true),
+                  range(rank, displacement, count, type),
+                  op.forAccumulate(fetchOnly ? null : originType, type));
+          started(Operation.COMPLETED, request);
+        });
+    return request;
+  }
+
+  /** Stores one element if the target's equals the expected one, and fetches what was there. */
+  public void compareAndSwap(
+      @Nullable Object origin,
+      long originOffset,
+      @Nullable Object expected,
+      long expectedOffset,
+      @Nullable Object result,
+      long resultOffset,
+      DataType type,
+      int rank,
+      long displacement) {
+    scope.run(
+        () ->
+            window
+                .accesses()
+                .compareAndSwap(
+                    bindOperand(origin, originOffset, 1, type, false),
+                    bindOperand(expected, expectedOffset, 1, type, false),
+                    bindOperand(result, resultOffset, 1, type, true),
+                    range(rank, displacement, 1, type)));
+  }
+
+  /**
+   * Waits until every rank has called it, and closes the memory; see {@link #isFreed} if it fails.
+   */
+  public void free() {
+    scope.run(window::free);
+  }
+
+  public boolean isFreed() {
+    return window.isFreed();
+  }
+
+  /** Returns a copy of the hints. */
+  public Hints hints() {
+    return Hints.copyOf(hints);
+  }
+
+  public void addHints(@Nullable Hints more) {
+    policy().run(() -> hints.addAll(more));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public void setName(@Nullable String newName) {
+    scope.run(
+        () -> {
+          name = Engine.fitName(newName);
+          window.context().setName("window " + name);
+        });
+  }
+
+  /**
+   * Returns a copy of an attribute, or null. The predefined ones count bytes; the base of heap
+   * memory is 0.
+   */
+  public @Nullable Object attribute(int key) {
+    return switch (key) {
+      case SIZE ->
+          (Object)
+              (exposed == null ? 0 : Math.clamp(exposed.declaredBytes(), 0, Integer.MAX_VALUE));
+      case DISP_UNIT -> (Object) (int) unit;
+      case BASE ->
+          (Object)
+              (exposed != null && exposed.memory().isNative() ? exposed.memory().address() : 0L);
+      default -> policy().<@Nullable Object>ask(() -> attributes.get(key));
+    };
+  }
+
+  public void setAttribute(int key, @Nullable Object value) {
+    policy().run(() -> attributes.set(key, value));
+  }
+
+  public void deleteAttribute(int key) {
+    policy().run(() -> attributes.delete(key));
+  }
+
+  private void started(Operation operation, @Nullable RequestHandle request) {
+    if (request != null) {
+      scope.fill(request, operation);
+    }
+  }
+
+  /** Takes as many of the first {@code size} bytes as exist, or allocates them. */
+  private static Exposed expose(@Nullable Object base, long size, boolean mayAllocate) {
+    if (size < 0) {
+      throw ErrorClass.SIZE.error("the size is negative: " + size);
+    }
+    Span all = viewOf(base == null ? new byte[0] : base);
+    if (mayAllocate && size > all.size()) {
+      return new Exposed(Span.of(SharedPool.allocate(size)), size, Element.BYTE);
+    }
+    if (all.isReadOnly()) {
+      throw ErrorClass.BUFFER.error("a window needs a writable buffer; this one is read-only");
+    }
+    return new Exposed(all.wrap(all, 0, Math.min(size, all.size())), size, Element.heldBy(base));
+  }
+
+  private static Span viewOf(@Nullable Object base) {
+    try {
+      Span all = Span.of(present(base, "base"));
+      all.retain().release();
+      return all;
+    } catch (IllegalArgumentException | IllegalStateException e) {
+      throw new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static Convertor bind(
+      @Nullable Object buffer, long offset, long count, DataType type, boolean writable) {
+    return type.committed().bind(new Convertor(), buffer, offset, count, writable);
+  }
+
+  private static Convertor bindOperand(
+      @Nullable Object buffer, long offset, long count, DataType type, boolean writable) {
+    if (count > 0) {
+      type.committed().checkComputableIn(Element.heldBy(buffer));
+    }
+    return bind(buffer, offset, count, type, writable);
+  }
+
+  private static Accesses.Range range(int rank, long displacement, long count, DataType type) {
+    return new Accesses.Range(rank, displacement, count, type.committed());
+  }
+}

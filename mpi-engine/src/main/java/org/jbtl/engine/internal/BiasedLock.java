@@ -1,0 +1,194 @@
+package org.jbtl.engine.internal;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jbtl.mpool.internal.Uninterruptible;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reentrant lock that costs its only user no atomic instruction, which would wait for the stores
+ * of the last message to reach the peer's cache.
+ *
+ * <p>A thread that has taken it many times in a row gets a bias. It then enters by counting its
+ * holds and looking that the bias stands. Another thread revokes the bias, forces a fence into the
+ * owner, and then looks at the count: one of the two sees the other. Without a bias it is a mutex.
+ */
+public final class BiasedLock {
+  private static final int POLITE_ATTEMPTS = 16;
+  private static final long NAP_NANOS = 50_000;
+  private static final VarHandle HOLDS = findHolds();
+
+  /** Each owner has its own, so a former one cannot disturb the count of the next. */
+  private static final class Bias {
+    final @Nullable Thread owner;
+    int holds;
+    volatile boolean revoked = true;
+
+    Bias(@Nullable Thread owner) {
+      this.owner = owner;
+    }
+  }
+
+  private final int streakForBias;
+  private final ReentrantLock mutex = new ReentrantLock();
+  private final AtomicInteger waiting = new AtomicInteger();
+
+  // Changed only under the mutex. A stale bias is a revoked one.
+  private Bias bias = new Bias(null);
+  private @Nullable Thread lastUser;
+  private int streak;
+
+  /**
+   * Creates a lock that favours a thread from its {@code streakForBias}-th acquisition in a row.
+   */
+  public BiasedLock(int streakForBias) {
+    this.streakForBias = streakForBias;
+  }
+
+  /** Takes the lock if this thread has the bias. */
+  @SuppressWarnings("ReferenceEquality") // threads have no other equality
+  public boolean acquireByBias() {
+    Bias current = bias;
+    if (current.owner != Thread.currentThread()) {
+      return false;
+    }
+    int held = current.holds;
+    HOLDS.setOpaque(current, held + 1);
+    if (!current.revoked || held > 0) {
+      return true;
+    }
+    HOLDS.setRelease(current, 0);
+    return false;
+  }
+
+  /** Takes the lock, after {@link #acquireByBias} has not. */
+  public void acquireByMutex() {
+    if (!mutex.tryLock()) {
+      lockContended();
+    }
+    revoke();
+    if (isHeldByBias()) {
+      awaitOwner();
+    }
+    Thread current = Thread.currentThread();
+    streak = current.equals(lastUser) ? streak + 1 : 1;
+    lastUser = current;
+    if (streak >= streakForBias && mutex.getHoldCount() == 1 && !isWanted()) {
+      Bias granted = current.equals(bias.owner) ? bias : new Bias(current);
+      granted.holds = 1;
+      granted.revoked = false;
+      bias = granted;
+      mutex.unlock();
+    }
+  }
+
+  /** Takes the lock for a helper, only if no other thread holds or wants it. It earns no bias. */
+  public boolean tryAcquireAsHelper() {
+    Bias seen = bias;
+    if (isHeldByBias() || isWanted()) {
+      return false;
+    }
+    if (!seen.revoked && seen.owner != null) {
+      var _ =
+          AsymmetricFence.usesKernel(seen.owner); // what is slow to load must not hold the owner up
+    }
+    if (!mutex.tryLock()) {
+      return false;
+    }
+    revoke();
+    streak = 0;
+    boolean free = !isHeldByBias();
+    if (!free) {
+      mutex.unlock();
+    }
+    return free;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  public void release() {
+    Bias current = bias;
+    if (current.owner == Thread.currentThread() && current.holds > 0) {
+      HOLDS.setRelease(current, current.holds - 1);
+    } else {
+      mutex.unlock();
+    }
+  }
+
+  /** Returns how often the calling thread, which holds the lock, has taken it. */
+  int holdCount() {
+    return mutex.isHeldByCurrentThread() ? mutex.getHoldCount() : bias.holds;
+  }
+
+  /** Gives up the holder's own bias, which spares the next thread the fence. */
+  void dropBias() {
+    bias.revoked = true;
+    streak = 0;
+  }
+
+  /** Returns whether a thread is waiting for the lock. */
+  boolean isWanted() {
+    return waiting.get() != 0;
+  }
+
+  /** Returns whether no other thread of the program seems to have had the lock since this one. */
+  boolean wasLastUsedHere() {
+    return Thread.currentThread().equals(lastUser);
+  }
+
+  /** Gives waiting threads a moment to take the lock, which the caller has released. */
+  @SuppressWarnings("ThreadPriorityCheck") // a matter of fairness only
+  void letOthersIn() {
+    for (int i = 0; i < POLITE_ATTEMPTS && isWanted(); i++) {
+      Thread.yield();
+    }
+  }
+
+  private boolean isHeldByBias() {
+    return (int) HOLDS.getAcquire(bias) != 0;
+  }
+
+  private void revoke() {
+    Bias current = bias;
+    if (!current.revoked && current.owner != null) {
+      current.revoked = true;
+      AsymmetricFence.force(current.owner);
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // a holder that polls lets go sooner than a park ends
+  private void lockContended() {
+    waiting.incrementAndGet();
+    boolean locked = false;
+    for (int i = 0; i < POLITE_ATTEMPTS && !locked; i++) {
+      Thread.yield();
+      locked = mutex.tryLock();
+    }
+    if (!locked) {
+      mutex.lock();
+    }
+    waiting.decrementAndGet();
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void awaitOwner() {
+    waiting.incrementAndGet();
+    for (int i = 0; isHeldByBias(); i++) {
+      if (i < POLITE_ATTEMPTS) {
+        Thread.yield();
+      } else {
+        Uninterruptible.pause(NAP_NANOS);
+      }
+    }
+    waiting.decrementAndGet();
+  }
+
+  private static VarHandle findHolds() {
+    try {
+      return MethodHandles.lookup().findVarHandle(Bias.class, "holds", int.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+}

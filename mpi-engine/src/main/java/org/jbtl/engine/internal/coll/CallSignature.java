@@ -1,0 +1,20 @@
+package org.jbtl.engine.internal.coll;
+
+/**
+ * A digest of what the ranks must agree on in a collective call, which each of its messages
+ * carries. It is linear modulo a prime, so calls that differ in one value by less than that never
+ * look alike.
+ */
+final class CallSignature {
+  /** The largest prime that fits the 14 bits of an envelope. */
+  private static final int MODULUS = 16381;
+
+  private static final int MULTIPLIER = 7919;
+
+  private CallSignature() {}
+
+  /** Returns the signature with one more value, which is not negative, worked in. */
+  static int with(int signature, long value) {
+    return (int) (((long) signature * MULTIPLIER + value) % MODULUS);
+  }
+}

@@ -1,0 +1,644 @@
+package org.jbtl.engine.internal.coll;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jbtl.btl.Convertor;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.op.Reduction;
+import org.jbtl.engine.internal.p2p.Channel;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collective call, blocking or not, as a list of steps with fences between them.
+ *
+ * <p>The caller takes a schedule from its {@link Team}, describes {@link #sent} and {@link
+ * #received}, which checks them, and lets an algorithm add steps. A step starts as it is added
+ * unless a fence holds it back, so the first message travels while the rest is being planned. One
+ * that is over at once, as a short send is, or a short receive that a blocking call waits for next,
+ * is never stored. Then {@link #run} waits for the remaining steps, or {@link #launch} leaves them
+ * to the worker.
+ *
+ * <p>Steps without data are left out, on both ranks. A rank that meets an error carries on with
+ * empty messages, so that the ranks that depend on it fail too and do not wait for ever. Where the
+ * ranks' plans do not fit together, the {@link CallMonitor} ends the wait.
+ */
+public final class Schedule extends Operation implements Operation.Observer {
+  /** The group that ranks refer to; on an intracommunicator both are the same. */
+  enum Side {
+    LOCAL,
+    REMOTE
+  }
+
+  static final int NO_NUMBER = -1;
+
+  private static final int IDLE = 0;
+  private static final int PLANNING = 1;
+  private static final int RUNNING = 2;
+
+  /** What this rank contributes. */
+  public final Blocks sent = new Blocks(false);
+
+  /** Where this rank's results go. */
+  public final Blocks received = new Blocks(true);
+
+  final Blocks sentPieces = new Blocks(false);
+  final Blocks receivedPieces = new Blocks(true);
+  final Scratch scratch = new Scratch();
+  final Alternation alternation = new Alternation();
+  final Convertor source = new Convertor();
+  final Convertor target = new Convertor();
+  private final Span arrived = new Span();
+  int placeAmongBusy;
+
+  private final SchedulePool pool;
+  private @Nullable Team team;
+  private CollectiveKind kind = CollectiveKind.BARRIER;
+  private @Nullable Reduction reduction;
+  private @Nullable Packed landing;
+  private @Nullable Runnable onSuccess;
+  private @Nullable MpiError problem;
+
+  private Step[] steps = {};
+  private int planned;
+  private int started;
+  private int settled;
+
+  private int state;
+  private int number;
+  private int signature;
+  private int settledAtTick;
+  private int stalledTicks;
+  private int size;
+  private boolean blocking;
+  private boolean local;
+  private boolean fenced;
+  private boolean advancing;
+  private boolean released;
+  private boolean phase;
+
+  /** Whether the worker's progress advances it, as each step ends. */
+  private boolean unattended;
+
+  Schedule(SchedulePool pool) {
+    this.pool = pool;
+  }
+
+  public Team team() {
+    return Objects.requireNonNull(team);
+  }
+
+  public boolean isBlocking() {
+    return blocking;
+  }
+
+  /** Waits for all steps and gives the schedule up, or throws the first error. */
+  public void run() {
+    try {
+      state = RUNNING;
+      pool.worker.await(this);
+    } finally {
+      release();
+    }
+  }
+
+  /** Leaves the remaining steps to the worker's progress. */
+  public void launch() {
+    state = RUNNING;
+    leaveTo(pool.worker);
+    if (!isDone()) {
+      pool.worker.expectAbsence(sent.total() + received.total());
+    }
+  }
+
+  /** Has {@code action} run when all steps have succeeded. */
+  public void onSuccess(Runnable action) {
+    onSuccess = action;
+  }
+
+  /** Gives the schedule up when it is done. */
+  @Override
+  public void release() {
+    released = true;
+    if (state == RUNNING && isDone()) {
+      recycle();
+    }
+  }
+
+  /** Gives up a schedule that could not be planned, once the steps that have started are over. */
+  public void abandon(RuntimeException cause) {
+    if (state == PLANNING) {
+      MpiError error = MpiError.from(cause);
+      planned = started;
+      recordError(error);
+      cancelSteps(error);
+      state = RUNNING;
+      advance();
+      pool.worker.awaitQuietly(this);
+      release();
+    }
+  }
+
+  @Override
+  public String describe() {
+    Operation pending = settled < started ? steps[settled].pending() : null;
+    return (blocking ? "a blocking " : "a nonblocking ")
+        + kind
+        + (pending == null ? "" : " that needs " + pending.describe());
+  }
+
+  @Override
+  public void onDone() {
+    pool.worker.advanceSoon(this);
+  }
+
+  @Override
+  protected void leaveTo(Worker worker) {
+    unattended = true;
+    advance();
+  }
+
+  @Override
+  protected void advance() {
+    // Starting a send may make progress, which comes back here.
+    if (state != RUNNING || advancing || isDone()) {
+      return;
+    }
+    advancing = true;
+    try {
+      if (proceed() && settle()) {
+        conclude();
+      } else if (unattended) {
+        Objects.requireNonNull(steps[settled].pending()).observe(this);
+      }
+    } finally {
+      advancing = false;
+    }
+  }
+
+  Schedule begin(Team on, CollectiveKind what, boolean waitedFor, int callNumber, boolean isPhase) {
+    if (!on.equals(team)) {
+      team = on;
+    }
+    if (kind != what) {
+      kind = what;
+    }
+    blocking = waitedFor;
+    number = callNumber;
+    signature = what.code();
+    phase = isPhase;
+    unattended = false;
+    stalledTicks = 0;
+    planned = 0;
+    started = 0;
+    settled = 0;
+    fenced = false;
+    released = false;
+    state = PLANNING;
+    restart();
+    address(Side.REMOTE);
+    return this;
+  }
+
+  // What algorithms ask.
+
+  int rank() {
+    return team().rank();
+  }
+
+  /** Returns the size of the group that is being addressed. */
+  int size() {
+    return size;
+  }
+
+  void address(Side side) {
+    local = side == Side.LOCAL;
+    size = local ? team().size() : team().remoteSize();
+  }
+
+  boolean isShort(long bytes) {
+    return bytes <= pool.shortLimit;
+  }
+
+  boolean isLong(long bytes) {
+    return bytes >= pool.longThreshold;
+  }
+
+  boolean isFew(int ranks) {
+    return ranks <= pool.directRanks;
+  }
+
+  /** Returns whether blocks of this length should be forwarded together, in logarithmic rounds. */
+  boolean bundles(long blockBytes) {
+    return !isFew(size) && isShort(blockBytes);
+  }
+
+  boolean prefersStar() {
+    return size > 2 && team().prefersStar();
+  }
+
+  /**
+   * Adds to what the ranks must agree on, before any step. The phases of a call agree by its kind.
+   */
+  void agreeOn(long value) {
+    if (!phase) {
+      signature = CallSignature.with(signature, value);
+    }
+  }
+
+  void agreeOnRoot(int root) {
+    agreeOn(root < 0 ? rank() : root);
+  }
+
+  /** Returns the length of this rank's data in a call where that is the same on all. */
+  long operandBytes() {
+    return sent.isPresent() ? sent.total() : received.total();
+  }
+
+  void combineWith(Reduction operation) {
+    sent.checkComputable();
+    received.checkComputable();
+    agreeOn(operation.id());
+    agreeOn(operandBytes());
+    if (!operation.equals(reduction)) {
+      reduction = operation;
+    }
+  }
+
+  Reduction reduction() {
+    return Objects.requireNonNull(reduction);
+  }
+
+  // The program's buffers as packed data.
+
+  /**
+   * Sends from a copy if the program passed the same memory twice. The standard forbids that, but
+   * it works with arrays in Open MPI's bindings, which copy them.
+   */
+  void separate() {
+    if (sent.overlaps(received)) {
+      sent.moveTo(scratch.take(sent.total()));
+    }
+  }
+
+  /** Returns this rank's operand of a reduction. */
+  Packed input() {
+    separate();
+    return packed(sent.isPresent() ? sent : received);
+  }
+
+  /** Returns the place for the result of a reduction, which is the input if it works in place. */
+  Packed output(Packed input) {
+    return sent.isPresent() ? staging(received) : input;
+  }
+
+  /** Returns the data of a single block, which is copied only if it has gaps. */
+  Packed packed(Blocks block) {
+    Packed packed = block.inPlace();
+    if (packed == null) {
+      packed = scratch.take(block.total());
+      pack(block, 0, packed, 0);
+    }
+    return packed;
+  }
+
+  /** Returns room for a single block's data, for {@link #deliver}: the block itself if possible. */
+  Packed staging(Blocks block) {
+    Packed packed = block.inPlace();
+    return packed != null ? packed : scratch.take(block.total());
+  }
+
+  void deliver(Packed result, Blocks block) {
+    if (!result.equals(block.inPlace())) {
+      fence();
+      unpack(result, 0, block, 0);
+    }
+  }
+
+  // Steps.
+
+  /** Holds later steps back until all earlier ones are over. */
+  void fence() {
+    fenced = true;
+  }
+
+  void send(Blocks blocks, int index, int peer) {
+    send(blocks, index, blocks.bytes(index), peer);
+  }
+
+  void send(Store data, long at, long bytes, int peer) {
+    if (bytes > 0
+        && !(data instanceof Packed packed
+            && isCaughtUp()
+            && team()
+                .channel(local)
+                .trySendSigned(packed.span, at, bytes, peer, number, signature))) {
+      next(Step.SEND, bytes).peer(peer, local).from(data, at);
+      add();
+    }
+  }
+
+  void receive(Blocks blocks, int index, int peer) {
+    receive(blocks, index, blocks.bytes(index), peer);
+  }
+
+  void receive(Store data, long at, long bytes, int peer) {
+    if (bytes > 0) {
+      next(Step.RECEIVE, bytes).peer(peer, local).to(data, at, bytes);
+      add();
+    }
+  }
+
+  /** Adds a receive and a fence. */
+  void receiveAndWait(Store data, long at, long bytes, int peer) {
+    if (data instanceof Packed packed && awaitNext(bytes, peer)) {
+      Span.copy(arrived, 0, packed.span, at, bytes);
+      takeNext(bytes, peer);
+    } else {
+      receive(data, at, bytes, peer);
+      fence();
+    }
+  }
+
+  /** Sends a barrier's token to one rank, and waits for one from another. */
+  void passToken(Packed tokens, int to, int from) {
+    send(tokens, Barrier.OUT, Barrier.TOKEN, to);
+    receiveAndWait(tokens, Barrier.IN, Barrier.TOKEN, from);
+  }
+
+  /** Adds {@code out = message op right}, and a fence. */
+  void receiveAsLeft(Packed right, long rightAt, Packed out, long outAt, long bytes, int peer) {
+    receiveOperand(Step.RECEIVE_AS_LEFT, right, rightAt, out, outAt, bytes, peer);
+  }
+
+  /** Adds {@code out = left op message}, and a fence. */
+  void receiveAsRight(Packed left, long leftAt, Packed out, long outAt, long bytes, int peer) {
+    receiveOperand(Step.RECEIVE_AS_RIGHT, left, leftAt, out, outAt, bytes, peer);
+  }
+
+  void combine(
+      Packed left, long leftAt, Packed right, long rightAt, Packed out, long outAt, long bytes) {
+    if (bytes > 0) {
+      next(Step.COMBINE, bytes).from(left, leftAt).other(right, rightAt).to(out, outAt, bytes);
+      add();
+    }
+  }
+
+  void copy(Packed from, long fromAt, Packed to, long toAt, long bytes) {
+    if (!from.equals(to) || fromAt != toAt) {
+      transfer(from, fromAt, bytes, to, toAt, bytes);
+    }
+  }
+
+  void copy(Blocks from, int fromIndex, Blocks to, int toIndex) {
+    copy(from, fromIndex, from.bytes(fromIndex), to, toIndex);
+  }
+
+  void copy(Store from, long at, long bytes, Blocks to, int index) {
+    transfer(from, at, bytes, to, index, to.bytes(index));
+  }
+
+  void pack(Blocks from, int index, Packed to, long at) {
+    transfer(from, index, from.bytes(index), to, at, from.bytes(index));
+  }
+
+  void unpack(Packed from, long at, Blocks to, int index) {
+    copy(from, at, to.bytes(index), to, index);
+  }
+
+  // What steps ask.
+
+  CollectiveKind kind() {
+    return kind;
+  }
+
+  int number() {
+    return number;
+  }
+
+  int signature() {
+    return signature;
+  }
+
+  /** Returns room that is free again once the step that uses it is over. */
+  Packed landing(long bytes) {
+    landing = landing == null ? scratch.take(bytes) : scratch.reserve(landing, bytes);
+    return landing;
+  }
+
+  boolean hasFailed() {
+    return problem != null;
+  }
+
+  void recordError(MpiError cause) {
+    if (problem == null) {
+      problem = cause;
+    }
+  }
+
+  /** Returns the error for a rank that will not do its part. */
+  MpiError absenceOf(int peer, boolean inOtherCall) {
+    MpiError loss = team().loss();
+    if (loss != null) {
+      return loss;
+    }
+    return inOtherCall
+        ? ErrorClass.NOT_SAME.error(
+            "the ranks disagree on this "
+                + kind
+                + ": rank "
+                + peer
+                + " made another call, or gave another root, count, datatype or operation")
+        : ErrorClass.OTHER.error(
+            "rank "
+                + peer
+                + " did not do its part of this "
+                + kind
+                + ": it met an error, or gave another root or count");
+  }
+
+  // What the monitor asks.
+
+  boolean isUnderWay() {
+    return state != IDLE && !isDone() && number != NO_NUMBER;
+  }
+
+  boolean hasSignature() {
+    return planned > 0 || state == RUNNING;
+  }
+
+  /** Returns for how many ticks the same step has been waited for. */
+  int countStalledTick() {
+    stalledTicks = settled == settledAtTick && state == RUNNING ? stalledTicks + 1 : 0;
+    settledAtTick = settled;
+    return stalledTicks;
+  }
+
+  int stalledTicks() {
+    return stalledTicks;
+  }
+
+  @Nullable Step firstUnsettled() {
+    return settled < started ? steps[settled] : null;
+  }
+
+  /** Returns whether the call may still send to a process, or receive from it. */
+  boolean mayYetServe(long process, boolean sending) {
+    boolean may = phase || state == PLANNING;
+    for (int i = settled; i < planned && !may; i++) {
+      may = steps[i].exchangesWith(process, sending) && (i >= started || steps[i].isWaiting());
+    }
+    return may;
+  }
+
+  /**
+   * Cancels messages that are not yet matched, the last first so that none takes another's place.
+   */
+  void cancelSteps(MpiError cause) {
+    for (int i = started - 1; i >= settled; i--) {
+      steps[i].cancel(cause);
+    }
+  }
+
+  void cancelSteps(long process, boolean sending, MpiError cause) {
+    for (int i = started - 1; i >= settled; i--) {
+      if (steps[i].exchangesWith(process, sending)) {
+        steps[i].cancel(cause);
+      }
+    }
+  }
+
+  private void receiveOperand(
+      int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
+    if (Step.combinesOnArrival(reduction()) && awaitNext(bytes, peer)) {
+      if (side == Step.RECEIVE_AS_LEFT) {
+        reduction().apply(arrived, 0, own.span, ownAt, out.span, outAt, bytes);
+      } else {
+        reduction().apply(own.span, ownAt, arrived, 0, out.span, outAt, bytes);
+      }
+      takeNext(bytes, peer);
+      return;
+    }
+
+    if (bytes > 0) {
+      next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
+      add();
+    }
+    fence();
+  }
+
+  /** Returns whether all steps so far are over, and have succeeded. */
+  private boolean isCaughtUp() {
+    return started == planned && settle() && problem == null;
+  }
+
+  /** A blocking call with nothing outstanding can take a message while it is being planned. */
+  private boolean awaitNext(long bytes, int peer) {
+    Channel channel = team().channel(local);
+    boolean found =
+        blocking
+            && bytes > 0
+            && isCaughtUp()
+            && channel.awaitNext(peer, number, signature, bytes) == bytes;
+    if (found) {
+      arrived.wrapAddress(channel.nextData(peer), bytes);
+    }
+    return found;
+  }
+
+  private void takeNext(long bytes, int peer) {
+    team().channel(local).takeNext(peer, bytes);
+  }
+
+  private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {
+    if (bytes > 0 || room > 0) {
+      next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room);
+      add();
+    }
+  }
+
+  private Step next(int stepKind, long bytes) {
+    if (planned == steps.length) {
+      grow();
+    }
+    return steps[planned].define(stepKind, bytes, fenced);
+  }
+
+  private void grow() {
+    steps = Arrays.copyOf(steps, Math.max(4, 2 * planned));
+    for (int i = planned; i < steps.length; i++) {
+      steps[i] = new Step(this);
+    }
+  }
+
+  private void add() {
+    fenced = false;
+    if (started == planned++) {
+      proceed();
+    }
+  }
+
+  /** Starts what no fence holds back, and returns whether that was everything. */
+  private boolean proceed() {
+    for (; started < planned; started++) {
+      Step step = steps[started];
+      if (step.waits && !settle()) {
+        return false;
+      }
+      try {
+        step.start();
+      } catch (RuntimeException e) {
+        recordError(MpiError.from(e));
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether all steps that have started are over. */
+  private boolean settle() {
+    for (; settled < started; settled++) {
+      try {
+        if (!steps[settled].settle()) {
+          return false;
+        }
+      } catch (RuntimeException e) {
+        recordError(MpiError.from(e));
+      }
+    }
+    return true;
+  }
+
+  private void conclude() {
+    sent.clear();
+    received.clear();
+    sentPieces.clear();
+    receivedPieces.clear();
+    source.clear();
+    target.clear();
+    landing = null;
+    if (problem != null) {
+      if (phase) {
+        team().notePhaseFailed(problem);
+      }
+      fail(problem);
+      problem = null;
+    } else {
+      if (onSuccess != null) {
+        onSuccess.run();
+      }
+      finish();
+    }
+    onSuccess = null;
+    if (released) {
+      recycle();
+    }
+  }
+
+  private void recycle() {
+    state = IDLE;
+    pool.giveBack(this);
+  }
+}

@@ -1,0 +1,81 @@
+package org.jbtl.engine.internal.op;
+
+import org.jbtl.engine.Element;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.Operator;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** An operation bound to a datatype, which combines packed data. Thread-safe. */
+public abstract class Reduction {
+  private static final Operator[] OPERATORS = Operator.values();
+  private static final Element[] ELEMENTS = Element.values();
+  // Filled on demand and without a lock: an entry's fields are final, and a twin does no harm.
+  private static final @Nullable Reduction[] PREDEFINED =
+      new Reduction[OPERATORS.length * ELEMENTS.length];
+
+  private final boolean commutative;
+  private final long unit;
+
+  Reduction(boolean commutative, long unit) {
+    this.commutative = commutative;
+    this.unit = unit;
+  }
+
+  /**
+   * Returns a predefined operation on a predefined type, or fails with class {@code OP}. In an
+   * accumulate the left operand is the origin's, so {@code REPLACE} yields left and {@code NO_OP}
+   * right.
+   */
+  public static Reduction of(Operator operator, Element element) {
+    int code = operator.code() * ELEMENTS.length + element.code();
+    Reduction known = PREDEFINED[code];
+    return known != null ? known : create(code);
+  }
+
+  /** Returns a number that is the same on all ranks: 0 for any user function. */
+  public int id() {
+    return 0;
+  }
+
+  public final boolean isCommutative() {
+    return commutative;
+  }
+
+  /** Returns the positive number of bytes at whose multiples the data may be cut. */
+  public final long unit() {
+    return unit;
+  }
+
+  /**
+   * Computes {@code out = left op right} over {@code bytes}, a multiple of {@link #unit()}. The
+   * operands may lie in any kinds of memory. {@code out} may be exactly one of the others, but must
+   * not overlap them otherwise.
+   */
+  public abstract void apply(
+      Span left,
+      long leftOffset,
+      Span right,
+      long rightOffset,
+      Span out,
+      long outOffset,
+      long bytes);
+
+  private static Reduction create(int code) {
+    Operator operator = OPERATORS[code / ELEMENTS.length];
+    Element element = ELEMENTS[code % ELEMENTS.length];
+    checkDefined(operator, element);
+    Reduction created =
+        operator.isSelection()
+            ? new Selection(operator, element)
+            : Arithmetic.create(operator, element);
+    PREDEFINED[code] = created;
+    return created;
+  }
+
+  private static void checkDefined(Operator operator, Element element) {
+    if (!operator.isDefinedFor(element)) {
+      throw ErrorClass.OP.error("MPI." + operator + " is not defined for MPI." + element);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package org.jbtl.engine.internal.op;
+
+import org.jbtl.engine.Element;
+import org.jbtl.engine.Operator;
+import org.jbtl.mpool.Span;
+
+/** {@code REPLACE} and {@code NO_OP}, whose result is one of the operands. */
+final class Selection extends Reduction {
+  private final boolean takesLeft;
+
+  Selection(Operator operator, Element element) {
+    super(false, element.size());
+    takesLeft = operator == Operator.REPLACE;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // a read of a window must not store into it
+  public void apply(
+      Span left,
+      long leftOffset,
+      Span right,
+      long rightOffset,
+      Span out,
+      long outOffset,
+      long bytes) {
+    Span source = takesLeft ? left : right;
+    long offset = takesLeft ? leftOffset : rightOffset;
+    if (source != out || offset != outOffset) {
+      Span.copy(source, offset, out, outOffset, bytes);
+    }
+  }
+}

@@ -1,0 +1,311 @@
+package org.jbtl.engine.internal.p2p;
+
+import static org.jbtl.engine.internal.Operation.ANY_SOURCE;
+import static org.jbtl.engine.internal.Operation.ANY_TAG;
+
+import java.util.Arrays;
+import org.jbtl.btl.Convertor;
+import org.jbtl.btl.Endpoint;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.ProcessGroup;
+import org.jbtl.engine.internal.ContextIds;
+import org.jbtl.engine.internal.Worker;
+import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ordered, matched messages among some processes, kept apart from all others by a context. Ranks
+ * index the processes that can be addressed, and have been checked by the caller.
+ */
+public final class Channel {
+  /** Set in the contexts of collectives, whose tags number the calls. */
+  public static final int COLLECTIVE_BIT = 8;
+
+  /** What {@link #awaitNext} returns when the wanted message must be received as an operation. */
+  public static final int NOT_NEXT = -1;
+
+  private static final Lane[] NO_LANES = {};
+
+  final long context;
+  final int rank;
+
+  final MessageLayer layer;
+  final PostedReceives posted;
+
+  private final Worker worker;
+  private final ProcessGroup peers;
+  private final int size;
+
+  /** By rank, as far as they have been used. */
+  private @Nullable Lane[] lanes = NO_LANES;
+
+  private int nextTag;
+  private String name;
+  private boolean collective;
+
+  /** Creates a channel on which this process signs its messages with {@code rank}. */
+  public Channel(Worker worker, long context, int rank, ProcessGroup peers) {
+    this.worker = worker;
+    this.layer = worker.layer();
+    this.context = context;
+    this.rank = rank;
+    this.peers = peers;
+    this.size = peers.size();
+    this.posted = layer.posted;
+    this.name = "communicator " + Long.toHexString(context >>> ContextIds.SHIFT);
+  }
+
+  /** Makes the loss of any of its processes fail every receive, as a collective needs them all. */
+  public Channel forCollectives() {
+    collective = true;
+    return this;
+  }
+
+  /** Sets what reports and errors call the channel. */
+  public void setName(String newName) {
+    name = newName;
+  }
+
+  public long context() {
+    return context;
+  }
+
+  /** Returns the process that a rank stands for. */
+  public long processOf(int peer) {
+    return peers.processAt(peer);
+  }
+
+  public Worker worker() {
+    return worker;
+  }
+
+  /** Returns how many ranks can be addressed. */
+  public int size() {
+    return size;
+  }
+
+  boolean hasRank(int peer) {
+    return peer >= 0 && peer < size;
+  }
+
+  Lane lane(int peer) {
+    @Nullable Lane[] known = lanes;
+    Lane lane = peer < known.length ? known[peer] : null;
+    return lane != null ? lane : findLane(peer);
+  }
+
+  public Send newSend() {
+    return layer.newSend();
+  }
+
+  public Receive newReceive() {
+    return layer.newReceive();
+  }
+
+  /** Sends short bytes at once and returns true, or sends nothing and returns false. */
+  public boolean trySendSigned(
+      Span data, long at, long length, int destination, int tag, int signature) {
+    return lane(destination)
+        .trySendInline(context, Wire.signed(rank, signature), tag, data, at, length);
+  }
+
+  /**
+   * Waits for a peer's next message while nothing else is going on, and leaves it in the transport.
+   * If it is inline, fits and is the one wanted, returns its length; {@link #takeNext} must then
+   * follow before any progress, or it stays for a receive. Otherwise returns {@link #NOT_NEXT}.
+   */
+  public int awaitNext(int source, int tag, int signature, long capacity) {
+    Lane lane = lane(source);
+    worker.sendDeferred();
+    // For a long buffer a long message is likely, which is quicker if its receive is posted.
+    if (!lane.canPeek
+        || capacity > lane.inlineLimit
+        || !layer.isQuiet(lane)
+        || hasLost(source)
+        || worker.awaitPeek(lane.endpoint) != Wire.INLINE) {
+      return NOT_NEXT;
+    }
+    Span message = lane.endpoint.peeked();
+    long length = message.size() - Wire.INLINE_BYTES;
+    if (length < 0 || length > capacity) {
+      return NOT_NEXT;
+    }
+    long pair = Raw.getLong(message.address() + Wire.SOURCE);
+    int actualTag = Wire.tag(pair);
+    nextTag = actualTag;
+    return Raw.getLong(message.address() + Wire.CONTEXT) == context
+            && (int) pair == Wire.signed(source, signature)
+            && (actualTag == tag || tag == ANY_TAG)
+            && actualTag >= 0
+        ? (int) length
+        : NOT_NEXT;
+  }
+
+  /** Returns the tag of the message that {@link #awaitNext} found. */
+  public int nextTag() {
+    return nextTag;
+  }
+
+  /** Returns the address of the data that {@link #awaitNext} found. */
+  public long nextData(int source) {
+    return lane(source).endpoint.peeked().address() + Wire.INLINE_BYTES;
+  }
+
+  public void takeNext(int source, long length) {
+    Lane lane = lane(source);
+    lane.endpoint.take();
+    lane.flow.consumed(length);
+    worker.progressNowAndThen();
+  }
+
+  /**
+   * Waits for the message of the receive that is first in line, and gives the rest of the line what
+   * has come after it. Returns early if anything else happens.
+   */
+  void serveLine(int source) {
+    Lane lane = lane(source);
+    if (!lane.canPeek || !layer.needsNoProgress()) {
+      return;
+    }
+    Endpoint endpoint = lane.endpoint;
+    int kind = worker.awaitPeek(endpoint);
+    while (kind == Wire.INLINE) {
+      Span message = endpoint.peeked();
+      long length = message.size() - Wire.INLINE_BYTES;
+      if (!posted.offerToLine(message)) {
+        break;
+      }
+      endpoint.take();
+      lane.flow.consumed(length);
+      kind = posted.firstInLine() == null ? Endpoint.NOTHING : endpoint.peek();
+    }
+    worker.progressNowAndThen();
+  }
+
+  /** Returns a convertor for data that is used up before the next progress. */
+  Convertor scratch() {
+    return layer.scratch;
+  }
+
+  /** Starts a send whose data has been prepared. */
+  public void start(Send send, int destination, int tag, boolean synchronous) {
+    start(send, destination, tag, synchronous, 0);
+  }
+
+  /** Starts a receive whose data or sink has been prepared. */
+  public void start(Receive receive, int source, int tag) {
+    receive.begin(this, source, tag);
+    UnexpectedMessage early = layer.unexpected.find(context, source, tag);
+    if (early != null) {
+      layer.unexpected.remove(early);
+      layer.handlers.deliver(early, receive);
+      return;
+    }
+    MpiError loss = layer.isAnyLost() ? lossOf(source) : null;
+    if (loss == null) {
+      posted.add(receive);
+    } else {
+      receive.abandon(loss);
+    }
+  }
+
+  /** Starts a receive of a message that {@link #probe} took. */
+  public void start(Receive receive, UnexpectedMessage taken) {
+    receive.begin(this, taken.source(), taken.tag());
+    layer.handlers.deliver(taken, receive);
+  }
+
+  private void start(Send send, int destination, int tag, boolean synchronous, int signature) {
+    Lane lane = lane(destination);
+    if (!lane.flow.hasCredit()) {
+      worker.progress(); // a rank that only sends has not yet read the credit that came back
+    }
+    send.start(this, lane, destination, Wire.signed(rank, signature), tag, synchronous);
+  }
+
+  /** Starts a send of a collective call, which {@link Receive#signature} then identifies. */
+  public void startSigned(Send send, int destination, int tag, int signature) {
+    start(send, destination, tag, false, signature);
+  }
+
+  /**
+   * Returns the oldest message that fits, or null; valid until the next progress unless taken.
+   *
+   * @param take whether to hide it from all other receives and probes
+   * @throws MpiError if none can ever come
+   */
+  public @Nullable UnexpectedMessage probe(int source, int tag, boolean take) {
+    UnexpectedMessage early = layer.unexpected.find(context, source, tag);
+    if (early == null) {
+      if (layer.takeWatchTurn()) {
+        watch(source);
+      }
+      MpiError loss = layer.isAnyLost() ? lossOf(source) : null;
+      if (loss != null) {
+        throw loss;
+      }
+    } else if (take) {
+      layer.unexpected.remove(early);
+    }
+    return early;
+  }
+
+  /** As {@link #probe}, but waits for a message. */
+  public UnexpectedMessage awaitMessage(int source, int tag, boolean take) {
+    UnexpectedMessage early = probe(source, tag, take);
+    while (early == null) {
+      worker.awaitUntil(
+          () -> probe(source, tag, false) != null, () -> describe("a probe of", source, tag));
+      early = probe(source, tag, take);
+    }
+    return early;
+  }
+
+  /** Returns the error for an operation that needs all of the channel's processes, or null. */
+  public @Nullable MpiError loss() {
+    return layer.lossAmong(peers);
+  }
+
+  /** Makes sure that the loss of a rank that is waited for will be noticed. */
+  void watch(int source) {
+    if (source != ANY_SOURCE) {
+      lane(source).endpoint.expect();
+      return;
+    }
+    for (int peer = 0; peer < size(); peer++) {
+      lane(peer).endpoint.expect();
+    }
+  }
+
+  /** Returns whether a receive from {@code source} is bound to fail unless its message has come. */
+  boolean hasLost(int source) {
+    return layer.isAnyLost() && lossOf(source) != null;
+  }
+
+  @Nullable MpiError lossOf(int source) {
+    MpiError direct = source == ANY_SOURCE ? loss() : lane(source).loss();
+    return direct == null && collective ? loss() : direct;
+  }
+
+  String describe(String what, int peer, int tag) {
+    String who = !hasRank(peer) ? "any rank" : "rank " + peer + " (" + lane(peer).endpoint + ")";
+    String which = tag == ANY_TAG ? "any tag" : "tag " + tag;
+    return what
+        + " "
+        + who
+        + ", "
+        + (collective ? "in a collective" : "with " + which)
+        + ", on "
+        + name;
+  }
+
+  private Lane findLane(int peer) {
+    if (peer >= lanes.length) {
+      lanes = Arrays.copyOf(lanes, Math.min(size, 2 * peer + 1));
+    }
+    Lane lane = layer.laneTo(peers.processAt(peer));
+    lanes[peer] = lane;
+    return lane;
+  }
+}

@@ -1,0 +1,285 @@
+package org.jbtl.engine.internal.p2p;
+
+import static org.jbtl.engine.internal.Operation.ANY_SOURCE;
+import static org.jbtl.engine.internal.Operation.ANY_TAG;
+import static org.jbtl.engine.internal.Operation.PROC_NULL;
+
+import java.lang.foreign.Arena;
+import org.jbtl.btl.Convertor;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.SendMode;
+import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the arguments of sends, receives and probes, and starts them. Offsets count bytes. */
+public final class PointToPoint {
+  private PointToPoint() {}
+
+  /**
+   * Starts a send. Short data goes straight into the transport, and gives {@link
+   * Operation#COMPLETED}.
+   */
+  public static Operation send(
+      Channel on,
+      SendMode mode,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
+    if (tag < 0 || !on.hasRank(destination)) {
+      checkSend(on, buffer, offset, count, type, destination, tag);
+      return Operation.COMPLETED;
+    }
+    Lane lane = on.lane(destination);
+    long bytes = type.shortLength(count);
+    boolean inline = bytes <= lane.inlineLimit && mode != SendMode.SYNCHRONOUS;
+    // Looked up first: the peer polls the claimed cache line, so its stores should follow closely.
+    Object flat = inline ? FlatMemory.handleOf(buffer, offset, type.shortRun(count), false) : null;
+    long room = inline ? lane.tryClaimInline(on.context, on.rank, tag, bytes) : 0;
+    if (room == 0) {
+      return queue(on, mode, buffer, offset, count, type, destination, tag);
+    }
+    if (flat != null) {
+      FlatMemory.read(buffer, flat, offset, room, (int) bytes);
+    } else {
+      pack(on, lane, buffer, offset, count, type, room);
+    }
+    lane.commitInline(bytes, mode == SendMode.NONBLOCKING);
+    return Operation.COMPLETED;
+  }
+
+  /**
+   * Returns the mode for a standard send whose memory the receive that follows it may overwrite.
+   */
+  public static SendMode modeBeforeReceive(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int destination,
+      @Nullable Object receiveBuffer,
+      long receiveOffset,
+      long receiveCount,
+      TypeMap receiveType) {
+    if (on.hasRank(destination) && type.shortLength(count) <= on.lane(destination).inlineLimit) {
+      return SendMode.FROM_COPY;
+    }
+    Convertor outgoing = on.scratch();
+    Convertor incoming = on.layer.secondScratch;
+    try {
+      type.bind(outgoing, buffer, offset, count, false);
+      receiveType.bind(incoming, receiveBuffer, receiveOffset, receiveCount, true);
+      return incoming.memory().overlaps(outgoing.memory()) ? SendMode.FROM_COPY : SendMode.STANDARD;
+    } finally {
+      outgoing.clear();
+      incoming.clear();
+    }
+  }
+
+  /**
+   * The first step of a blocking receive: takes a short message where the transport holds it, if
+   * that is the next one. Returns its length, or {@link Channel#NOT_NEXT} with nothing changed.
+   */
+  public static int receiveNext(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int source,
+      int tag) {
+    long capacity = type.shortRun(count);
+    if (tag < ANY_TAG || !on.hasRank(source) || capacity > on.lane(source).inlineLimit) {
+      return Channel.NOT_NEXT;
+    }
+    Object flat = FlatMemory.handleOf(buffer, offset, capacity, true);
+    int length = flat == null ? Channel.NOT_NEXT : on.awaitNext(source, tag, 0, capacity);
+    if (flat == null
+        || length == Channel.NOT_NEXT
+        || !FlatMemory.write(buffer, flat, offset, on.nextData(source), length)) {
+      return Channel.NOT_NEXT;
+    }
+    on.takeNext(source, length);
+    return length;
+  }
+
+  /**
+   * Posts a receive. A short one for a named peer and tag waits in line, while no other kind does.
+   */
+  public static Operation receive(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int source,
+      int tag) {
+    long capacity = type.shortRun(count);
+    Object flat =
+        tag >= 0 && on.hasRank(source) && on.layer.mayLineUp(on.lane(source), capacity)
+            ? FlatMemory.handleOf(buffer, offset, capacity, true)
+            : null;
+    if (flat == null) {
+      return match(on, buffer, offset, count, type, source, tag);
+    }
+    Receive receive = on.posted.lineUp();
+    receive.beginFlat(on, buffer, flat, offset, capacity, source, tag);
+    return receive;
+  }
+
+  /** Starts the receive of a message that a probe has taken. */
+  public static Operation receive(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      UnexpectedMessage taken) {
+    Receive receive = on.newReceive();
+    type.bind(receive.data(), buffer, offset, count, true);
+    on.start(receive, taken);
+    return receive;
+  }
+
+  /**
+   * See {@link Channel#probe}. One that does not wait still reads on as long as messages keep
+   * coming.
+   */
+  public static @Nullable UnexpectedMessage probe(
+      Channel on, int source, int tag, boolean wait, boolean take) {
+    checkSource(on, source, tag);
+    if (wait) {
+      return on.awaitMessage(source, tag, take);
+    }
+    UnexpectedMessage found = on.probe(source, tag, take);
+    for (long seen = -1;
+        found == null && seen != on.layer.unexpected.arrivals();
+        found = on.probe(source, tag, take)) {
+      seen = on.layer.unexpected.arrivals();
+      on.worker().poll();
+    }
+    return found;
+  }
+
+  public static void checkSend(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
+    if (tag < 0) {
+      throw badTag(tag);
+    }
+    if (!on.hasRank(destination) && destination != PROC_NULL) {
+      throw badRank(on, destination);
+    }
+    type.bind(on.scratch(), buffer, offset, count, false).clear();
+  }
+
+  public static void checkReceive(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int source,
+      int tag) {
+    checkSource(on, source, tag);
+    if (FlatMemory.handleOf(buffer, offset, type.shortRun(count), true) == null) {
+      type.bind(on.scratch(), buffer, offset, count, true).clear();
+    }
+  }
+
+  /** Fills a claim from memory that is not flat. */
+  private static void pack(
+      Channel on,
+      Lane lane,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      long room) {
+    Convertor data = on.scratch();
+    try {
+      long bytes = type.bind(data, buffer, offset, count, false).size();
+      data.pack(on.layer.claimed.wrapAddress(room, bytes), 0, bytes);
+    } catch (RuntimeException e) {
+      lane.endpoint.abandon();
+      throw e;
+    } finally {
+      data.clear();
+    }
+  }
+
+  private static Operation queue(
+      Channel on,
+      SendMode mode,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
+    if (mode == SendMode.BUFFERED) {
+      on.worker()
+          .family()
+          .sendBuffer()
+          .send(on, type.bind(new Convertor(), buffer, offset, count, false), destination, tag);
+      return Operation.COMPLETED;
+    }
+    Send send = on.newSend();
+    Convertor data = type.bind(send.data(), buffer, offset, count, false);
+    if (mode == SendMode.FROM_COPY) {
+      long size = data.size();
+      Span copy = Span.of(size < 1 << 30 ? new byte[(int) size] : Arena.ofAuto().allocate(size));
+      data.pack(copy, 0, size);
+      data.prepare(copy);
+    }
+    on.start(send, destination, tag, mode == SendMode.SYNCHRONOUS);
+    return send;
+  }
+
+  private static Operation match(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int source,
+      int tag) {
+    if (source == PROC_NULL) {
+      checkReceive(on, buffer, offset, count, type, source, tag);
+      return Operation.FROM_NOBODY;
+    }
+    checkSource(on, source, tag);
+    Receive receive = on.newReceive();
+    type.bind(receive.data(), buffer, offset, count, true);
+    on.start(receive, source, tag);
+    return receive;
+  }
+
+  private static void checkSource(Channel on, int source, int tag) {
+    if (tag < 0 && tag != ANY_TAG) {
+      throw badTag(tag);
+    }
+    if (!on.hasRank(source) && source != ANY_SOURCE && source != PROC_NULL) {
+      throw badRank(on, source);
+    }
+  }
+
+  private static MpiError badTag(int tag) {
+    return ErrorClass.TAG.error("tag " + tag + " is not from 0 to " + Integer.MAX_VALUE);
+  }
+
+  private static MpiError badRank(Channel on, int rank) {
+    return ErrorClass.RANK.error("there is no rank " + rank + " among " + on.size());
+  }
+}

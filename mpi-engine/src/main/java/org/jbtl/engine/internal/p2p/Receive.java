@@ -1,0 +1,507 @@
+package org.jbtl.engine.internal.p2p;
+
+import java.util.Objects;
+import org.jbtl.btl.BtlException;
+import org.jbtl.btl.Capability;
+import org.jbtl.btl.Completion;
+import org.jbtl.btl.Convertor;
+import org.jbtl.btl.Counter;
+import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.Registration;
+import org.jbtl.btl.RemoteKey;
+import org.jbtl.btl.Transfer;
+import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.match.Entry;
+import org.jbtl.mpool.Access;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving side of a message; see {@link Wire}. It chooses how long data moves. */
+public final class Receive extends Operation implements Outgoing, Completion {
+  private static final Counter BY_GET = Counter.named("mpi_rendezvous_get");
+  private static final Counter BY_PUT = Counter.named("mpi_rendezvous_put");
+  private static final Counter BY_COPY = Counter.named("mpi_rendezvous_copy");
+  private static final long NO_ID = -1;
+
+  /** Ordinals, since every short message passes here and an enum would cost a write barrier. */
+  private static final int IDLE = 0;
+
+  private static final int POSTED = 1;
+  private static final int TO_GET = 2;
+  private static final int GETTING = 3;
+  private static final int TO_SEND_CTS = 4;
+  private static final int STREAMING = 5;
+  private static final int AWAITING_PUT = 6;
+  private static final int TO_SEND_FIN = 7;
+  private static final int VACANT = 8;
+
+  final Entry<Receive> entry = new Entry<>(this);
+
+  /** Whether it has a place in the line of {@link PostedReceives}, to which it then returns. */
+  boolean seated;
+
+  private final MessageLayer layer;
+  private final Convertor data = new Convertor();
+  private @Nullable Registration registration;
+  private @Nullable RemoteKey origin;
+
+  /** A {@link FlatMemory} handle that stands in for {@link #data} until that proves necessary. */
+  private @Nullable Object flat;
+
+  private @Nullable Object flatOwner;
+  private long flatOffset;
+  private @Nullable Sink sink;
+  private @Nullable Channel channel;
+  private @Nullable Lane lane;
+  private @Nullable MpiError problem;
+  private int stage;
+  private int source;
+  private int tag;
+  private int signature;
+  private long id = NO_ID;
+  private long sendId;
+  private int flags;
+  private long capacity;
+  private long length;
+  private long expected;
+  private long received;
+  private boolean cancelled;
+  private boolean askedForStream;
+
+  Receive(MessageLayer layer) {
+    this.layer = layer;
+  }
+
+  /** Returns the convertor to prepare before the receive is started. */
+  public Convertor data() {
+    return data;
+  }
+
+  /** Has up to {@code bytes} of the message go to {@code consumer} and not to {@link #data()}. */
+  public void consumeWith(Sink consumer, long bytes) {
+    sink = consumer;
+    capacity = bytes;
+  }
+
+  @Override
+  public int source() {
+    return source;
+  }
+
+  @Override
+  public int tag() {
+    return tag;
+  }
+
+  @Override
+  public long bytes() {
+    return Math.min(length, capacity);
+  }
+
+  /** Returns the signature that the message of a collective came with. */
+  public int signature() {
+    return signature;
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  @Override
+  public void cancel() {
+    if (stage == POSTED) {
+      layer.posted.remove(this);
+      cancelled = true;
+      source = ANY_SOURCE;
+      tag = ANY_TAG;
+      conclude();
+    }
+  }
+
+  @Override
+  public void release() {
+    if (stage == IDLE) {
+      if (seated) {
+        stage = VACANT;
+      } else {
+        recycle();
+      }
+    }
+  }
+
+  @Override
+  public void tryComplete() {
+    if (equals(layer.posted.firstInLine())) {
+      channel().serveLine(source);
+    }
+  }
+
+  @Override
+  public String describe() {
+    return channel == null
+        ? "the end of a message that its collective call has left behind"
+        : channel.describe("a receive from", source, tag);
+  }
+
+  @Override
+  public boolean push() {
+    return switch (stage) {
+      case TO_GET -> get();
+      case TO_SEND_CTS -> sendCts();
+      default -> sendFin();
+    };
+  }
+
+  @Override
+  public void onComplete(@Nullable BtlException failure) {
+    if (failure != null) {
+      problem = MpiError.from(failure);
+    }
+    proceed(TO_SEND_FIN);
+  }
+
+  /** As {@link #begin}, with a {@link FlatMemory} handle in place of {@link #data()}. */
+  void beginFlat(
+      Channel on,
+      @Nullable Object buffer,
+      Object handle,
+      long offset,
+      long bytes,
+      int wantedSource,
+      int wantedTag) {
+    flat = handle;
+    flatOwner = buffer;
+    flatOffset = offset;
+    capacity = bytes;
+    await(on, wantedSource, wantedTag);
+  }
+
+  boolean isVacant() {
+    return stage == VACANT;
+  }
+
+  /** Takes a whole message with the wanted envelope, or returns false to be given it as usual. */
+  boolean takeFlat(long address, long count) {
+    if (flat == null
+        || count > capacity
+        || !FlatMemory.write(flatOwner, flat, flatOffset, address, (int) count)) {
+      return false;
+    }
+    dropFlat();
+    length = count;
+    stage = IDLE;
+    finish();
+    return true;
+  }
+
+  void begin(Channel on, int wantedSource, int wantedTag) {
+    if (sink == null) {
+      capacity = data.size();
+      TypeMap.retain(data);
+    }
+    await(on, wantedSource, wantedTag);
+  }
+
+  /** Begins a receive with no room, which nobody will look at. */
+  void beginDiscarding() {
+    stage = POSTED;
+  }
+
+  Channel channel() {
+    return Objects.requireNonNull(channel);
+  }
+
+  /** Takes a message that came in one piece. */
+  void takeInline(long pair, Span bytes, long offset, long count) {
+    takeEnvelope(pair);
+    length = count;
+    unflatten();
+    accept(bytes, offset, count);
+    conclude();
+  }
+
+  /**
+   * Takes an announced message. For an eager one, {@link #stream} follows, if only with nothing.
+   */
+  void match(Lane via, long pair, long total, int announced, long send) {
+    unflatten();
+    lane = via;
+    takeEnvelope(pair);
+    length = total;
+    expected = total;
+    flags = announced;
+    sendId = send;
+    stage = STREAMING;
+  }
+
+  /** Returns where to put the sender's key, before {@link #rendezvous}. */
+  RemoteKey origin() {
+    if (origin == null) {
+      origin = new RemoteKey();
+    }
+    return origin;
+  }
+
+  void rendezvous() {
+    expected = bytes();
+    if (expected == 0) {
+      proceed(TO_SEND_FIN);
+      return;
+    }
+    id = layer.receives.add(this);
+    proceed((flags & Wire.KEYED) != 0 && isInPlace() ? TO_GET : TO_SEND_CTS);
+  }
+
+  boolean isStreamingFrom(Lane from) {
+    return stage == STREAMING && from.equals(lane);
+  }
+
+  boolean awaitsPutFrom(Lane from) {
+    return stage == AWAITING_PUT && from.equals(lane);
+  }
+
+  boolean comesOver(Lane via) {
+    return via.equals(lane);
+  }
+
+  /** Takes the next piece, and returns whether it was the last. */
+  boolean stream(long position, int pieceFlags, Span bytes, long offset, long count) {
+    checkPiece(position, count);
+    accept(bytes, offset, count);
+    return streamed(pieceFlags);
+  }
+
+  /**
+   * Returns the memory for the next piece through {@code view}, if it can be read into directly.
+   */
+  @Nullable Span place(long position, long count, Span view) {
+    boolean fits = position == received && count <= Math.min(expected, capacity) - position;
+    return fits && problem == null && isInPlace() && data.memory().isNative()
+        ? view.wrap(data.memory(), position, count)
+        : null;
+  }
+
+  /** As {@link #stream}, for a piece that is in place already. */
+  boolean placed(long position, int pieceFlags, long count) {
+    checkPiece(position, count);
+    received += count;
+    data.seek(received);
+    return streamed(pieceFlags);
+  }
+
+  void putDone(int putFlags) {
+    flags |= putFlags & Wire.DAMAGED;
+    conclude();
+  }
+
+  /** Ends the receive because a peer is gone; the transport has completed all that it held. */
+  void abandon(MpiError loss) {
+    if (entry.isQueued()) {
+      layer.posted.remove(this);
+    }
+    if (stage != IDLE) {
+      problem = loss;
+      conclude();
+    }
+  }
+
+  private void await(Channel on, int wantedSource, int wantedTag) {
+    restart();
+    channel = on;
+    source = wantedSource;
+    tag = wantedTag;
+    length = 0;
+    cancelled = false;
+    stage = POSTED;
+  }
+
+  private void takeEnvelope(long pair) {
+    source = Wire.source(pair);
+    signature = Wire.signature(pair);
+    tag = Wire.tag(pair);
+  }
+
+  private void recycle() {
+    data.clear();
+    sink = null;
+    dropFlat();
+    restart();
+    layer.recycle(this);
+  }
+
+  private void unflatten() {
+    if (flat != null) {
+      data.prepare(FlatMemory.memoryOf(flat), flatOffset, capacity);
+      dropFlat();
+    }
+  }
+
+  private void dropFlat() {
+    flat = null;
+    flatOwner = null;
+  }
+
+  private void checkPiece(long position, long count) {
+    Wire.expect(position == received && count <= expected - received, "data out of place");
+  }
+
+  private void accept(Span bytes, long offset, long count) {
+    long taken = Math.min(count, capacity - received);
+    if (taken > 0 && problem == null) {
+      try {
+        if (sink == null) {
+          data.unpack(bytes, offset, taken);
+        } else {
+          sink.consume(received, bytes, offset, taken);
+        }
+      } catch (RuntimeException e) {
+        problem =
+            sink == null
+                ? new MpiError(ErrorClass.BUFFER, String.valueOf(e.getMessage()), e)
+                : MpiError.from(e);
+      }
+    }
+    received += count;
+  }
+
+  private boolean streamed(int pieceFlags) {
+    flags |= pieceFlags & Wire.DAMAGED;
+    if (received < expected) {
+      return false;
+    }
+    if ((flags & Wire.EAGER) == 0) {
+      conclude();
+      return true;
+    }
+    lane().flow.consumed(length);
+    if ((flags & Wire.SYNCHRONOUS) == 0) {
+      conclude();
+    } else {
+      proceed(TO_SEND_FIN);
+    }
+    return true;
+  }
+
+  private boolean isInPlace() {
+    return sink == null && data.isContiguous();
+  }
+
+  private void proceed(int next) {
+    stage = next;
+    lane().submit(this);
+  }
+
+  private boolean get() {
+    Endpoint endpoint = lane().endpoint;
+    Transfer transfer = endpoint.prepareDestination(data, expected);
+    if (transfer == null) {
+      return false;
+    }
+    stage = GETTING;
+    endpoint.counters().increment(BY_GET);
+    transfer.addRemote(origin(), 0, expected).get(this);
+    return true;
+  }
+
+  private boolean sendCts() {
+    Endpoint endpoint = lane().endpoint;
+    RemoteKey key = offerKey(endpoint);
+    Span room = lane().claim(Wire.CTS, Wire.CTS_BYTES + (key == null ? 0 : RemoteKey.BYTES));
+    if (room == null) {
+      withdrawKey();
+      return false;
+    }
+    room.putLong(Wire.CTS_SEND, sendId)
+        .putLong(Wire.CTS_RECEIVE, id)
+        .putLong(Wire.CTS_WANTED, expected)
+        .putInt(Wire.CTS_FLAGS, isInPlace() && data.memory().isNative() ? Wire.CONTIGUOUS : 0);
+    if (key != null) {
+      key.writeTo(room, Wire.CTS_BYTES);
+    }
+    endpoint.commit();
+    endpoint.counters().increment(key == null ? BY_COPY : BY_PUT);
+    stage = key == null ? STREAMING : AWAITING_PUT;
+    askedForStream = key == null;
+    lane().streamsAwaited += askedForStream ? 1 : 0;
+    return true;
+  }
+
+  private @Nullable RemoteKey offerKey(Endpoint endpoint) {
+    if ((flags & Wire.CONTIGUOUS) == 0
+        || !isInPlace()
+        || !endpoint.module().has(Capability.PUT)
+        || expected < endpoint.rmaThreshold(data.memory())) {
+      return null;
+    }
+    if (registration == null) {
+      registration = new Registration();
+    }
+    RemoteKey key = endpoint.module().register(data.memory(), Access.WRITE, registration).key();
+    if (!key.isExposed()) {
+      withdrawKey();
+      return null;
+    }
+    return key;
+  }
+
+  private void withdrawKey() {
+    if (registration != null) {
+      registration.close();
+    }
+  }
+
+  private boolean sendFin() {
+    // With the sender gone, the message is no less received.
+    if (lane().endpoint.failure() == null && !lane().signal(Wire.FIN, 0, sendId)) {
+      return false;
+    }
+    conclude();
+    return true;
+  }
+
+  private void conclude() {
+    stage = IDLE;
+    if (lane != null) {
+      leaveLane();
+    }
+    received = 0;
+    data.memory().release();
+    if (problem != null) {
+      fail(problem);
+      problem = null;
+    } else if (length > capacity) {
+      fail(
+          ErrorClass.TRUNCATE.error(
+              "a message of "
+                  + length
+                  + " bytes does not fit the "
+                  + capacity
+                  + " of "
+                  + describe()));
+    } else {
+      finish();
+    }
+  }
+
+  private void leaveLane() {
+    lane().streamsAwaited -= askedForStream ? 1 : 0;
+    askedForStream = false;
+    lane = null;
+    withdrawKey();
+    if (id != NO_ID) {
+      layer.receives.remove(id);
+      id = NO_ID;
+    }
+    if ((flags & Wire.DAMAGED) != 0 && problem == null) {
+      problem = ErrorClass.BUFFER.error("the sender could not read its data for " + describe());
+    }
+  }
+
+  private Lane lane() {
+    return Objects.requireNonNull(lane);
+  }
+}

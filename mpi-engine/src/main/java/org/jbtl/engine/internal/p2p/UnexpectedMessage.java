@@ -1,0 +1,54 @@
+package org.jbtl.engine.internal.p2p;
+
+import org.jbtl.btl.RemoteKey;
+import org.jbtl.engine.internal.match.Entry;
+import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
+
+/** A message that no receive has taken yet: its envelope, and whatever data came with it. */
+public final class UnexpectedMessage {
+  final Entry<UnexpectedMessage> entry = new Entry<>(this);
+  final Span storage;
+  Lane lane;
+
+  /** The source and tag, as on the wire. */
+  long pair;
+
+  long length;
+  long stored;
+  int flags;
+  long sendId;
+  @Nullable RemoteKey key;
+
+  UnexpectedMessage(Lane lane, int capacity) {
+    this.lane = lane;
+    this.storage = Span.of(new byte[capacity]);
+  }
+
+  public long context() {
+    return entry.context();
+  }
+
+  public int source() {
+    return Wire.source(pair);
+  }
+
+  public int tag() {
+    return Wire.tag(pair);
+  }
+
+  public long length() {
+    return length;
+  }
+
+  /** Returns whether the sender waits to hear of it. */
+  boolean isAwaited() {
+    return (flags & (Wire.EAGER | Wire.SYNCHRONOUS)) != Wire.EAGER;
+  }
+
+  void store(Span bytes, long offset, long count) {
+    Wire.expect(count <= length - stored, "more data than it announced");
+    Span.copy(bytes, offset, storage, stored, count);
+    stored += count;
+  }
+}

@@ -1,0 +1,49 @@
+package org.jbtl.engine.internal.rma;
+
+import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.RemoteKey;
+import org.jbtl.engine.Element;
+import org.jbtl.engine.MpiError;
+import org.jbtl.engine.internal.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's part of a window as seen from here, and this rank's dealings with it. */
+final class Target {
+  enum Hold {
+    NONE,
+    SHARED,
+    EXCLUSIVE,
+    /** Named in an access epoch of post, start, complete and wait. */
+    STARTED
+  }
+
+  final int rank;
+  final Endpoint endpoint;
+
+  /** Opens the window's memory or, if the window is dynamic, its {@link Directory}. */
+  final RemoteKey memory = new RemoteKey();
+
+  /** Opens the words of {@link WindowLocks}. */
+  final RemoteKey control = new RemoteKey();
+
+  long displacementUnit;
+  Element held = Element.BYTE;
+  boolean lockable;
+  Hold hold = Hold.NONE;
+
+  /** Whether the lock was really taken, and not merely asserted to be free. */
+  boolean locked;
+
+  /** The receive of the target's post, until it has been waited for. */
+  @Nullable Operation permit;
+
+  int unfinished;
+
+  /** The first failure that no synchronisation has reported yet. */
+  @Nullable MpiError failure;
+
+  Target(int rank, Endpoint endpoint) {
+    this.rank = rank;
+    this.endpoint = endpoint;
+  }
+}

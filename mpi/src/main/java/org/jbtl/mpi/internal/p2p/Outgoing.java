@@ -1,7 +1,0 @@
-package org.jbtl.mpi.internal.p2p;
-
-/** Something that has messages for a peer, and waits in its link while the transport is full. */
-interface Outgoing {
-  /** Sends what it can, and returns whether it has nothing more to send for now. */
-  boolean push();
-}

@@ -1,19 +1,19 @@
 package org.jbtl.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import org.jbtl.cli.bench.Benchmark;
+import org.jbtl.cli.bench.Case;
 import org.jbtl.cli.bench.Plot;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -26,14 +26,35 @@ import picocli.CommandLine.Parameters;
     name = "scripts/compare-c",
     mixinStandardHelpOptions = true,
     description =
-        "Times jbtl and C Open MPI in turns, and prints the median of the paired ratios. Each case"
-            + " is held against the Open MPI that is fastest on it.")
+        "Times jbtl and C Open MPI in turns, and prints the median of the paired ratios. Each case is held against the Open MPI and the settings that are fastest on it.")
 public final class Comparison implements Callable<Integer> {
-  private static final List<String> JACOBI_ARGUMENTS = List.of("512", "20000");
+  private static final int JOB_PAIRS = 5;
+  private static final List<Benchmark> ONE_SIDED =
+      List.of(
+          Benchmark.PUT, Benchmark.GET, Benchmark.ACCUMULATE, Benchmark.FETCHOP, Benchmark.FENCE);
+  private static final List<WholeJob> JOBS =
+      List.of(
+          new WholeJob("hello", 2, "s", "hello"),
+          new WholeJob(
+              "mixed",
+              2,
+              "s",
+              "mixed 60000 latency-array-64 anysource-array-512 halo-pooled-4096 column-array-512 barrier-array-8 bcast-array-1024 reduce-array-256 allreduce-array-8 allreduce-array-16384 gather-array-128 alltoall-array-2048 fence-pooled-1024"),
+          new WholeJob("jacobi", 2, "s", "512 20000"),
+          new WholeJob("overlap", 2, "% not hidden", "overlap"),
+          new WholeJob("idle", 2, "% of a core", "idle"),
+          new WholeJob("memory", 4, "MiB", "memory"));
+
+  private record WholeJob(String name, int ranks, String unit, String arguments) {}
 
   private final Path work = Path.of(System.getProperty("java.class.path").replaceFirst(":.*", ""));
+  private final Plot plot = new Plot();
+  private final Plot.Panel panel = plot.panel("One hop of a ping-pong", "microseconds");
 
-  @Parameters(paramLabel = "CASE", description = "Prefixes of the cases to run. Default: all.")
+  @Parameters(
+      paramLabel = "CASE",
+      description =
+          "Groups (p2p, collectives, windows, threads, crowd, tcp, jobs) or prefixes of cases. Default: all.")
   private List<String> wanted = new ArrayList<>();
 
   @Option(
@@ -42,16 +63,25 @@ public final class Comparison implements Callable<Integer> {
       description = "An Open MPI installation; may be repeated. Default: /usr.")
   private List<String> peers = new ArrayList<>();
 
-  @Option(names = "--rounds", description = "Pairs of runs for each case. Default: 5.")
-  private int rounds = 5;
+  @Option(names = "--rounds", description = "Pairs of slices for each case. Default: 21.")
+  private int rounds = 21;
+
+  @Option(names = "--seed", description = "Draws the sizes. Default: 1.")
+  private long seed = 1;
+
+  @Option(
+      names = "--warm",
+      paramLabel = "S",
+      description = "Seconds for which jbtl runs a case before it is timed. Default: 0.7.")
+  private double warm = 0.7;
 
   @Option(
       names = "--mpirun",
       description = "Starts jbtl's ranks with the first peer's mpirun, which binds them to cores.")
   private boolean underMpirun;
 
-  @Option(names = "--tcp", description = "Both sides use TCP on loopback.")
-  private boolean tcp;
+  @Option(names = "--tcp", description = "Both sides use TCP on loopback in every group.")
+  private boolean allTcp;
 
   @Option(names = "--svg", paramLabel = "FILE", description = "Plots the ping-pong.")
   private @Nullable Path svg;
@@ -71,14 +101,17 @@ public final class Comparison implements Callable<Integer> {
       compile(peer, "benchmarks/src/main/c/cases.c", "cases");
       compile(peer, "examples/src/bench/c/jacobi.c", "jacobi");
     }
-    Plot plot = new Plot();
-    Plot.Panel panel = plot.panel("One hop of a ping-pong", "microseconds");
-    System.out.println("| Case | jbtl | C | Unit | Ratio | Range |\n|---|--:|--:|---|--:|---|");
-    for (Trial trial : Trial.all()) {
-      List<String> cases =
-          trial.cases().stream().filter(name -> isWanted(trial.label(name))).toList();
+    System.out.println("| Case | jbtl | C | Unit | Ratio | Quartiles |\n|---|--:|--:|---|--:|---|");
+    for (Group group : Group.ALL) {
+      List<Case> cases =
+          group.cases(seed).stream().filter(timed -> isWanted(group.name(), timed.name())).toList();
       if (!cases.isEmpty()) {
-        compare(new Trial(trial.ranks(), cases), panel);
+        compare(group, cases);
+      }
+    }
+    for (WholeJob job : JOBS) {
+      if (isWanted("jobs", job.name)) {
+        compare(job);
       }
     }
     if (svg != null) {
@@ -87,150 +120,159 @@ public final class Comparison implements Callable<Integer> {
     return 0;
   }
 
-  private boolean isWanted(String label) {
-    return wanted.isEmpty() || wanted.stream().anyMatch(label::startsWith);
+  private boolean isWanted(String group, String name) {
+    return wanted.isEmpty() || wanted.contains(group) || wanted.stream().anyMatch(name::startsWith);
   }
 
-  private void compare(Trial trial, Plot.Panel panel) throws IOException, InterruptedException {
-    List<String> cases = trial.cases();
-    // The hello is held against the first peer alone, as it is set up by default.
-    int rivals = cases.getFirst().equals("hello") ? 1 : peers.size();
-    double[][] inC = new double[rivals][rounds];
-    double[][] inJava = new double[cases.size()][rounds];
-    for (int round = 0; round < rounds; round++) {
-      for (int peer = 0; peer < rivals; peer++) {
-        inC[peer][round] = figures(commandInC(trial, peer), cases.subList(0, 1))[0];
-      }
-      double[] figures = figures(commandInJava(trial), cases);
-      for (int i = 0; i < figures.length; i++) {
-        inJava[i][round] = figures[i];
-      }
-    }
-    double[] best =
-        Arrays.stream(inC).reduce((a, b) -> median(a) <= median(b) ? a : b).orElseThrow();
-    for (int i = 0; i < cases.size(); i++) {
-      double[] ours = inJava[i];
-      double[] ratios =
-          IntStream.range(0, rounds).mapToDouble(r -> ours[r] / best[r]).sorted().toArray();
-      System.out.printf(
-          Locale.ROOT,
-          "| %s | %.3f | %.3f | %s | %.2f | %.2f-%.2f |%n",
-          trial.label(cases.get(i)),
-          median(ours),
-          median(best),
-          trial.unit(),
-          median(ratios),
-          ratios[0],
-          ratios[rounds - 1]);
-      List<String> parts = List.of(cases.get(i).split("-", -1));
-      if (parts.getFirst().equals("pingpong")) {
-        panel.add("jbtl, " + parts.get(1), Long.parseLong(parts.get(2)), median(ours));
-        if (i == cases.size() - 1) {
-          panel.add("C Open MPI", Long.parseLong(parts.get(2)), median(best));
+  private void compare(Group group, List<Case> cases) throws IOException, InterruptedException {
+    boolean tcp = allTcp || group.name().equals("tcp");
+    String level = group.name().equals("threads") ? "multiple" : "single";
+    List<SlicedJob> rivals = new ArrayList<>();
+    List<SlicedJob> withoutSharedWindows = new ArrayList<>();
+    try (SlicedJob ours =
+        new SlicedJob(
+            java(group.ranks(), tcp, SliceRank.class.getName()), group.ranks(), level, work)) {
+      for (int peer = 0; peer < peers.size(); peer++) {
+        for (List<String> way : Commands.openMpiWays(peers.get(peer), tcp)) {
+          List<String> command = c(peer, group.ranks(), way, "cases");
+          command.add("slices");
+          rivals.add(new SlicedJob(command, group.ranks(), level, work));
+          // On one host, Open MPI 5 puts windows in shared memory even when told to use TCP.
+          if (!way.contains("rdma")) {
+            withoutSharedWindows.add(rivals.getLast());
+          }
         }
       }
-    }
-  }
-
-  private List<String> commandInC(Trial trial, int peer) {
-    List<String> command = mpirun(trial, peer);
-    String name = trial.cases().getFirst();
-    if (!name.equals("hello")) {
-      command.addAll(
-          List.of("--mca", "pml", "ob1", "--mca", "btl", tcp ? "self,tcp" : "self,vader"));
-    }
-    command.add(work.resolve((name.equals("jacobi") ? "jacobi" : "cases") + peer).toString());
-    command.addAll(argumentsOf(List.of(name)));
-    return command;
-  }
-
-  private List<String> commandInJava(Trial trial) {
-    List<String> command = underMpirun ? mpirun(trial, 0) : new ArrayList<>();
-    command.addAll(
-        underMpirun
-            ? List.of("scripts/jbtl", "java")
-            : List.of("scripts/jbtl", "run", "-np", Integer.toString(trial.ranks())));
-    command.addAll(tcp ? List.of("--mca", "btl", "self,tcp") : List.of());
-    command.addAll(List.of("-cp", work.toString()));
-    command.add(
-        trial.cases().contains("jacobi") ? "org.jbtl.examples.Jacobi" : Cases.class.getName());
-    command.addAll(argumentsOf(trial.cases()));
-    return command;
-  }
-
-  private List<String> mpirun(Trial trial, int peer) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(peers.get(peer) + "/bin/mpirun", "-np", Integer.toString(trial.ranks())));
-    command.addAll(List.of("--mca", "btl_tcp_if_include", "lo"));
-    if (trial.ranks() > Runtime.getRuntime().availableProcessors()) {
-      command.addAll(List.of("--oversubscribe", "--mca", "mpi_yield_when_idle", "1"));
-    }
-    return command;
-  }
-
-  private static List<String> argumentsOf(List<String> cases) {
-    return switch (cases.getFirst()) {
-      case "hello" -> List.of();
-      case "jacobi" -> JACOBI_ARGUMENTS;
-      default -> cases;
-    };
-  }
-
-  private static double[] figures(List<String> command, List<String> cases)
-      throws IOException, InterruptedException {
-    long start = System.nanoTime();
-    String output = run(command);
-    if (cases.contains("hello")) {
-      return new double[] {(System.nanoTime() - start) / 1e9};
-    }
-    double[] figures = new double[cases.size()];
-    for (int i = 0; i < figures.length; i++) {
-      String label = cases.get(i).equals("jacobi") ? "time:" : cases.get(i);
-      Matcher line = Pattern.compile("(?m)^" + label + " ([0-9.]+)").matcher(output);
-      if (!line.find()) {
-        throw new IOException(command + " printed no figure for " + label + ":\n" + output);
+      double logSum = 0;
+      double worst = 0;
+      for (Case timed : cases) {
+        boolean restricted =
+            ONE_SIDED.contains(timed.benchmark()) && !withoutSharedWindows.isEmpty();
+        double ratio =
+            compare(timed, ours, fastest(timed, restricted ? withoutSharedWindows : rivals));
+        logSum += Math.log(ratio);
+        worst = Math.max(worst, ratio);
       }
-      figures[i] = Double.parseDouble(line.group(1));
+      System.out.printf(
+          Locale.ROOT,
+          "| **%s** | | | mean and worst | %.2f | %.2f |%n",
+          group.name(),
+          Math.exp(logSum / cases.size()),
+          worst);
+    } finally {
+      for (SlicedJob rival : rivals) {
+        rival.close();
+      }
     }
-    return figures;
+  }
+
+  private static SlicedJob fastest(Case timed, List<SlicedJob> rivals) throws IOException {
+    int[] steps = new int[rivals.size()];
+    double[][] nanos = new double[rivals.size()][3];
+    for (int trial = 0; trial < 3; trial++) {
+      for (int i = 0; i < steps.length; i++) {
+        steps[i] = trial == 0 ? rivals.get(i).warmUp(timed, 0) : steps[i];
+        nanos[i][trial] = rivals.get(i).nanosPerOperation(timed, steps[i]);
+      }
+    }
+    return Collections.min(
+        rivals,
+        Comparator.comparingDouble(rival -> Statistics.median(nanos[rivals.indexOf(rival)])));
+  }
+
+  private double compare(Case timed, SlicedJob ours, SlicedJob rival) throws IOException {
+    int rivalSteps = rival.warmUp(timed, 0);
+    int ourSteps = ours.warmUp(timed, warm);
+    double[] inJava = new double[rounds];
+    double[] inC = new double[rounds];
+    for (int round = 0; round < rounds; round++) {
+      inJava[round] = ours.nanosPerOperation(timed, ourSteps) / 1e3;
+      inC[round] = rival.nanosPerOperation(timed, rivalSteps) / 1e3;
+    }
+    if (timed.benchmark() == Benchmark.LATENCY) {
+      panel.add("jbtl, " + timed.kind(), timed.bytes(), Statistics.median(inJava));
+      panel.add("C Open MPI", timed.bytes(), Statistics.median(inC));
+    }
+    return report(timed.name(), "µs", inJava, inC);
+  }
+
+  /** Whole jobs are held against the first peer, as it is set up by default. */
+  private void compare(WholeJob job) throws IOException, InterruptedException {
+    boolean jacobi = job.name.equals("jacobi");
+    boolean tcp = allTcp || job.name.equals("overlap");
+    List<String> ours =
+        java(job.ranks, tcp, jacobi ? "org.jbtl.examples.Jacobi" : WholeJobs.class.getName());
+    List<String> theirs =
+        c(
+            0,
+            job.ranks,
+            tcp ? Commands.openMpiWays(peers.getFirst(), true).getFirst() : List.of(),
+            jacobi ? "jacobi" : "cases");
+    double[] inJava = new double[JOB_PAIRS];
+    double[] inC = new double[JOB_PAIRS];
+    for (int round = 0; round < JOB_PAIRS; round++) {
+      inJava[round] = figure(ours, job);
+      inC[round] = figure(theirs, job);
+    }
+    var _ = report(job.name, job.unit, inJava, inC);
+  }
+
+  private static double figure(List<String> program, WholeJob job)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(program);
+    command.addAll(List.of(job.arguments.split(" ", -1)));
+    long start = System.nanoTime();
+    Matcher printed = Pattern.compile("(?m)^figure: (\\S+)").matcher(Commands.run(command));
+    return printed.find()
+        ? Double.parseDouble(printed.group(1))
+        : (System.nanoTime() - start) / 1e9;
+  }
+
+  private static double report(String name, String unit, double[] inJava, double[] inC) {
+    double[] ratios = new double[inC.length];
+    Arrays.setAll(ratios, i -> inJava[i] / inC[i]);
+    System.out.printf(
+        Locale.ROOT,
+        "| %s | %.3f | %.3f | %s | %.2f | %.2f-%.2f |%n",
+        name,
+        Statistics.median(inJava),
+        Statistics.median(inC),
+        unit,
+        Statistics.median(ratios),
+        Statistics.quantile(ratios, 0.25),
+        Statistics.quantile(ratios, 0.75));
+    return Statistics.median(ratios);
+  }
+
+  private List<String> c(int peer, int ranks, List<String> settings, String program) {
+    List<String> command = Commands.mpirun(peers.get(peer), ranks);
+    command.addAll(settings);
+    command.add(work.resolve(program + peer).toString());
+    return command;
+  }
+
+  private List<String> java(int ranks, boolean tcp, String mainClass) {
+    List<String> command =
+        underMpirun ? Commands.mpirun(peers.getFirst(), ranks) : new ArrayList<>();
+    command.addAll(Commands.words("scripts/jbtl", underMpirun ? "java" : "run -np " + ranks));
+    if (tcp) {
+      command.addAll(List.of("--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"));
+    }
+    command.addAll(List.of("-cp", work.toString(), mainClass));
+    return command;
   }
 
   private void compile(int peer, String source, String name)
       throws IOException, InterruptedException {
-    run(
-        List.of(
-            peers.get(peer) + "/bin/mpicc",
-            "-O3",
-            "-march=native",
-            source,
-            "-o",
-            work.resolve(name + peer).toString(),
-            "-lm"));
-  }
-
-  private static String run(List<String> command) throws IOException, InterruptedException {
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder
-        .environment()
-        .putAll(
-            Map.of(
-                "OMPI_CC",
-                "gcc",
-                "OMPI_ALLOW_RUN_AS_ROOT",
-                "1",
-                "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
-                "1"));
-    Process process = builder.start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    if (process.waitFor() != 0) {
-      throw new IOException(command + " failed:\n" + output);
-    }
-    return output;
-  }
-
-  private static double median(double[] values) {
-    double[] sorted = Arrays.stream(values).sorted().toArray();
-    return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
+    var _ =
+        Commands.run(
+            List.of(
+                peers.get(peer) + "/bin/mpicc",
+                "-O3",
+                "-march=native",
+                source,
+                "-o",
+                work.resolve(name + peer).toString(),
+                "-lm"));
   }
 }

@@ -25,7 +25,7 @@ import picocli.CommandLine.Spec;
     name = "bench",
     sortOptions = false,
     description = {
-      "Measures latency, bandwidth, message rate, put, get and collectives.",
+      "Measures latency, bandwidth, message rate, windows, files and collectives.",
       "Every case's data is checked before and after it is timed. For several hosts, start it under"
           + " a launcher that speaks PMIx: mpirun -np 2 --host a,b jbtl bench"
     })
@@ -129,11 +129,17 @@ public final class BenchCommand implements Callable<Integer> {
     List<Case> cases = new ArrayList<>();
     for (Benchmark benchmark :
         benchmarks.isEmpty() ? List.of(Benchmark.LATENCY, Benchmark.BANDWIDTH) : benchmarks) {
-      if (benchmark == Benchmark.BARRIER) {
-        cases.add(new Case(benchmark, BufferKind.ARRAY, 0));
+      int unit = benchmark.granule();
+      if (unit == 0) {
+        boolean hasData = benchmark == Benchmark.FETCHOP;
+        cases.add(
+            new Case(
+                benchmark,
+                hasData ? BufferKind.POOLED : BufferKind.ARRAY,
+                hasData ? Double.BYTES : 0));
         continue;
       }
-      int unit = benchmark == Benchmark.ALLREDUCE ? Double.BYTES : 1;
+
       for (BufferKind kind : kinds.isEmpty() ? List.of(BufferKind.POOLED) : kinds) {
         for (long bytes = Math.ceilDiv(from, unit) * unit;
             bytes <= Math.max(to, unit);
@@ -159,7 +165,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
     command.add(BenchRank.class.getName());
     command.add(Double.toString(seconds));
-    cases.forEach(timed -> command.add(timed.encode()));
+    cases.forEach(timed -> command.add(timed.name()));
     return command;
   }
 

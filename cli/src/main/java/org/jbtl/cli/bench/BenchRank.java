@@ -29,13 +29,13 @@ public final class BenchRank {
           previous == null
               || previous.benchmark() != timed.benchmark()
               || previous.kind() != timed.kind();
-      try (Workload workload = new Workload(timed)) {
-        workload.validate(1);
+      try (Workload workload = timed.prepare()) {
+        workload.validate();
         double stepSeconds = warmUp(workload, first ? FIRST_WARM_UP_FACTOR * seconds : seconds / 2);
         double[] micros =
             new double[(int) Math.clamp(seconds / stepSeconds, FEWEST_SAMPLES, MOST_SAMPLES)];
         sample(workload, micros);
-        workload.validate(2);
+        workload.validate();
         if (MPI.COMM_WORLD.getRank() == 0) {
           System.out.println(Result.of(timed, transport, micros).encode());
         }

@@ -1,17 +1,40 @@
 package org.jbtl.cli.bench;
 
 import java.util.Locale;
+import mpi.MPIException;
 
 /** What {@code jbtl bench} can measure. */
-enum Benchmark {
+public enum Benchmark {
   LATENCY("half the round trip between the first and the last rank"),
+  SSEND("as latency, with synchronous sends"),
+  BSEND("as latency, with buffered sends"),
+  ANYSOURCE("as latency, received from any source with any tag"),
+  PROBE("as latency, with a probe before each receive"),
   BANDWIDTH("windows of 64 nonblocking sends from the first rank to the last"),
   RATE("windows of 64 nonblocking sends from the first rank to the last"),
+  POSTED("as rate, received in the opposite order"),
+  UNEXPECTED("as rate, received after all have arrived"),
+  SENDRECV("a shift round the ring of ranks"),
+  COLUMN("as sendrecv, of every 16th element"),
+  HALO("a nonblocking exchange with both neighbours"),
+  PERSISTENT("as halo, with persistent requests"),
   PUT("a put and a flush, from the first rank to the last"),
   GET("a get and a flush, from the first rank to the last"),
+  ACCUMULATE("a sum and a flush, from each rank to the next"),
+  FETCHOP("a fetch-and-add and a flush, from each rank to the next"),
+  LOCK("a put under an exclusive lock, from each rank to the next"),
+  FENCE("a put between two fences, from each rank to the next"),
+  FILE("a collective write and read of interleaved blocks of 64 bytes"),
   BARRIER("all ranks, timed on the first"),
+  SPLIT("a communicator made and freed"),
   BCAST("all ranks, with the root going round, timed on the first"),
+  GATHER("all ranks, with the root going round, timed on the first"),
+  SCATTER("all ranks, with the root going round, timed on the first"),
+  REDUCE("a sum of doubles, with the root going round, timed on the first"),
   ALLREDUCE("a sum of doubles over all ranks, timed on the first"),
+  IALLREDUCE("as allreduce, started and then waited for"),
+  SCAN("a sum of doubles over the lower ranks, timed on the first"),
+  REDUCESCATTER("a sum of doubles with a block for each rank, timed on the first"),
   ALLGATHER("all ranks, timed on the first"),
   ALLTOALL("all ranks, timed on the first");
 
@@ -19,6 +42,28 @@ enum Benchmark {
 
   Benchmark(String method) {
     this.method = method;
+  }
+
+  /** Returns the size that all of its sizes are multiples of, or 0 if it has only one. */
+  int granule() {
+    return switch (this) {
+      case BARRIER, SPLIT, FETCHOP -> 0;
+      case FILE -> FileAccess.BLOCK_BYTES;
+      case ACCUMULATE, REDUCE, ALLREDUCE, IALLREDUCE, SCAN, REDUCESCATTER -> Double.BYTES;
+      default -> 1;
+    };
+  }
+
+  Workload prepare(Case timed) throws MPIException {
+    return switch (this) {
+      case LATENCY, SSEND, BSEND, ANYSOURCE, PROBE -> new PingPong(timed);
+      case BANDWIDTH, RATE, POSTED, UNEXPECTED -> new Stream(timed);
+      case SENDRECV, COLUMN -> new Shift(timed);
+      case HALO, PERSISTENT -> new Halo(timed);
+      case PUT, GET, ACCUMULATE, FETCHOP, LOCK, FENCE -> new WindowAccess(timed);
+      case FILE -> new FileAccess(timed);
+      default -> new Collective(timed);
+    };
   }
 
   /** Returns the figure that sums up a result, in {@link #unit()}. */

@@ -25,7 +25,7 @@ record Result(Case of, String transport, double median, double p99, double p999)
   }
 
   String encode() {
-    return MARK + of.encode() + " " + transport + " " + median + " " + p99 + " " + p999;
+    return MARK + of.name() + " " + transport + " " + median + " " + p99 + " " + p999;
   }
 
   double megabytesPerSecond() {

@@ -139,7 +139,7 @@ class FaultTest extends OnStrictFabric {
   }
 
   @Test
-  void aLifelineVouchesForASilentPeerUntilItCloses() throws Exception {
+  void aKeepAliveVouchesForASilentPeerUntilItCloses() throws Exception {
     try (Pair pair = new Pair(STRICT)) {
       KeepAliveListener listener = KeepAliveListener.listen(LOOPBACK, Duration.ofSeconds(5), 2);
       pair.toFar.deadlines.watch(listener.lineTo(listener.address()));
@@ -151,7 +151,7 @@ class FaultTest extends OnStrictFabric {
   }
 
   @Test
-  void aLifelineThatEndsWithoutAWordMeansDeath() throws Exception {
+  void aKeepAliveThatEndsWithoutAWordMeansDeath() throws Exception {
     try (Pair pair = new Pair(STRICT);
         ServerSocket process = new ServerSocket(0, 1, LOOPBACK)) {
       watch(pair, process);

@@ -137,22 +137,22 @@ public final class Win implements Freeable {
 
   /** Completes the accesses to a locked rank. */
   public void flush(int targetRank) throws MPIException {
-    window().flush(targetRank);
+    window().flush(targetRank, true);
   }
 
   /** Completes the accesses to all locked ranks. */
   public void flushAll() throws MPIException {
-    window().flushAll();
+    window().flushAll(true);
   }
 
-  /** Makes the buffers of accesses to a locked rank reusable; here, the same as {@link #flush}. */
+  /** Makes the buffers of accesses to a locked rank reusable. */
   public void flushLocal(int targetRank) throws MPIException {
-    flush(targetRank);
+    window().flush(targetRank, false);
   }
 
   /** As {@link #flushLocal}, for all locked ranks. */
   public void flushLocalAll() throws MPIException {
-    flushAll();
+    window().flushAll(false);
   }
 
   /** Orders this rank's own loads and stores against peers' accesses. */

@@ -50,7 +50,7 @@ public final class FlushOrdering {
 
   private static int putFlushAndLoad(Window window, int mine, int theirs) {
     window.put(new long[] {1}, 0, 1, LONG, 0, mine, 1, LONG, null);
-    window.flush(0);
+    window.flush(0, true);
     return (int) MEMORY.get(theirs);
   }
 

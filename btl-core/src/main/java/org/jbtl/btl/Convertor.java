@@ -10,10 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Convertor {
   private final Span memory = new Span();
-  private final Mover mover = new Mover();
-  private @Nullable Layout layout;
-  private long origin;
-  private long stride;
+  private @Nullable RunCopier copier;
+  private boolean contiguous = true;
   private long size;
   private long position;
 
@@ -23,7 +21,7 @@ public final class Convertor {
   /** Starts over on all of {@code data}, which is anything that {@link Span#wrap} takes. */
   public Convertor prepare(Object data) {
     memory.wrap(data);
-    return begin(null, memory.size());
+    return begin(true, memory.size());
   }
 
   /**
@@ -33,7 +31,7 @@ public final class Convertor {
    */
   public Convertor prepare(Object data, long offset, long length) {
     memory.wrap(memory.wrap(data), offset, length);
-    return begin(null, length);
+    return begin(true, length);
   }
 
   /**
@@ -55,23 +53,23 @@ public final class Convertor {
     long low = Math.addExact(item.low, Math.min(offset, last));
     long high = Math.addExact(item.high, Math.max(offset, last));
     memory.wrap(memory.wrap(data), low, Math.subtractExact(high, low));
-    this.origin = offset - low;
-    this.stride = stride;
-    return begin(item, Objects.checkIndex(bytes, Long.MAX_VALUE));
+    copier().describe(item, offset - low, stride);
+    return begin(false, Objects.checkIndex(bytes, Long.MAX_VALUE));
   }
 
   /** Starts over on the same data as {@code other}, at the same position. */
   public Convertor prepareLike(Convertor other) {
     memory.wrap(other.memory);
-    origin = other.origin;
-    stride = other.stride;
-    return begin(other.layout, other.size).seek(other.position);
+    if (!other.contiguous) {
+      copier().describeLike(other.copier());
+    }
+    return begin(other.contiguous, other.size).seek(other.position);
   }
 
   /** Lets go of the memory. */
   public void clear() {
     memory.clear();
-    begin(null, 0);
+    begin(true, 0);
   }
 
   /** Returns the length of the stream. */
@@ -97,7 +95,7 @@ public final class Convertor {
 
   /** Returns whether {@link #memory()} is exactly the stream, so that it can be used in place. */
   public boolean isContiguous() {
-    return layout == null;
+    return contiguous;
   }
 
   /**
@@ -110,64 +108,49 @@ public final class Convertor {
 
   /** Copies the next {@code length} bytes of the stream into {@code target} at {@code offset}. */
   public void pack(Span target, long offset, long length) {
-    if (layout == null) {
+    if (contiguous) {
       Span.copy(memory, position, target, offset, length);
     } else {
-      mover.move(layout, target, offset, length, true);
+      copier()
+          .move(
+              true,
+              memory,
+              Objects.checkFromIndexSize(position, length, size),
+              target,
+              offset,
+              length);
     }
     position += length;
   }
 
   /** Takes the next {@code length} bytes of the stream from {@code source} at {@code offset}. */
   public void unpack(Span source, long offset, long length) {
-    if (layout == null) {
+    if (contiguous) {
       Span.copy(source, offset, memory, position, length);
     } else {
-      mover.move(layout, source, offset, length, false);
+      copier()
+          .move(
+              false,
+              memory,
+              Objects.checkFromIndexSize(position, length, size),
+              source,
+              offset,
+              length);
     }
     position += length;
   }
 
-  @SuppressWarnings("ReferenceEquality") // skips the write barrier when nothing changes
-  private Convertor begin(@Nullable Layout item, long bytes) {
-    if (layout != item) {
-      layout = item;
-    }
+  private Convertor begin(boolean oneRun, long bytes) {
+    contiguous = oneRun;
     size = bytes;
     position = 0;
     return this;
   }
 
-  private final class Mover implements Layout.RunVisitor {
-    private final Span packed = new Span();
-    private final Span scattered = new Span();
-    private long cursor;
-    private boolean packing;
-
-    void move(Layout item, Span other, long offset, long length, boolean toPacked) {
-      Objects.checkFromIndexSize(position, length, size);
-      packed.wrap(other, offset, length);
-      cursor = 0;
-      packing = toPacked;
-      try {
-        // Once for all runs, which would otherwise each retain an arena's memory by themselves.
-        scattered.wrap(memory, 0, memory.size()).retain();
-        packed.retain();
-        item.forEachRun(origin, stride, position, length, this);
-      } finally {
-        scattered.clear();
-        packed.clear();
-      }
+  private RunCopier copier() {
+    if (copier == null) {
+      copier = new RunCopier();
     }
-
-    @Override
-    public void visit(long offset, long length) {
-      if (packing) {
-        Span.copy(scattered, offset, packed, cursor, length);
-      } else {
-        Span.copy(packed, cursor, scattered, offset, length);
-      }
-      cursor += length;
-    }
+    return copier;
   }
 }

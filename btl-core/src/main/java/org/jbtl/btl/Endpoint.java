@@ -277,6 +277,15 @@ public abstract class Endpoint {
   }
 
   /**
+   * Returns where this process may load and store all that a key opens, or 0 if it cannot. The
+   * processor's atomics work there. Ask before each access: the address lasts only until the next
+   * {@code progress}.
+   */
+  public long mappedAddress(RemoteKey key) {
+    return 0;
+  }
+
+  /**
    * Says that the caller is waiting for this peer, so that a transport which connects lazily makes
    * sure to notice its loss. It is cheap to call again.
    */

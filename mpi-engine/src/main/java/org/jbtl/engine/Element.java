@@ -27,6 +27,8 @@ public enum Element {
   FLOAT_COMPLEX("MPI_C_COMPLEX", 8),
   DOUBLE_COMPLEX("MPI_C_DOUBLE_COMPLEX", 16);
 
+  private static final Element[] ALL = values();
+
   private final String nameInC;
   private final int size;
 
@@ -60,7 +62,7 @@ public enum Element {
 
   /** Returns the element with this {@link #code}. */
   public static Element ofCode(int code) {
-    return values()[code];
+    return ALL[code];
   }
 
   /** Returns the name of the C datatype with the same representation. */

@@ -84,7 +84,7 @@ public final class ErrorPolicy {
     return exception;
   }
 
-  @SuppressWarnings("unchecked") // the API's methods declare it
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // the API's methods declare it
   private static <X extends Exception> X unchecked(Exception exception) throws X {
     throw (X) exception;
   }

@@ -215,6 +215,13 @@ public final class Messaging {
       StatusFactory<S> statuses) {
     worker.enter();
     try {
+      if (taken == null) {
+        int sender = wait ? PointToPoint.likelySource(channel(), source, tag) : source;
+        long length = PointToPoint.probeNext(channel(), sender, tag, wait);
+        if (length != Channel.NOT_NEXT) {
+          return statuses.create(sender, channel().nextTag(), length, 0, false, 0);
+        }
+      }
       UnexpectedMessage found =
           source == Operation.PROC_NULL
               ? null
@@ -297,10 +304,11 @@ public final class Messaging {
       int tag,
       StatusFactory<S> statuses) {
     Channel on = channel();
-    int length = PointToPoint.receiveNext(on, buffer, offset, count, type, source, tag);
+    int sender = PointToPoint.likelySource(on, source, tag);
+    int length = PointToPoint.receiveNext(on, buffer, offset, count, type, sender, tag);
     return length == Channel.NOT_NEXT
         ? complete(PointToPoint.receive(on, buffer, offset, count, type, source, tag), statuses)
-        : statuses.create(source, on.nextTag(), length, 0, false, 0);
+        : statuses.create(sender, on.nextTag(), length, 0, false, 0);
   }
 
   private <S> S complete(Operation send, Operation receive, StatusFactory<S> statuses) {

@@ -73,9 +73,10 @@ public final class ReduceOp {
   }
 
   /**
-   * Returns what an accumulate into data of {@code target} computes with; a fetch has no origin.
+   * Returns the code of what an accumulate into {@code target} computes with; a fetch has no
+   * origin.
    */
-  Reduction forAccumulate(@Nullable DataType origin, DataType target) {
+  int forAccumulate(@Nullable DataType origin, DataType target) {
     if (operator == null) {
       throw ErrorClass.OP.error("one-sided calls take only predefined operations");
     }
@@ -85,15 +86,16 @@ public final class ReduceOp {
       if (!operator.isSelection() && map.size() > 0) {
         throw ErrorClass.ARG.error("MPI." + operator + " needs a datatype of one predefined type");
       }
-      return Reduction.of(operator.isSelection() ? operator : Operator.NO_OP, Element.BYTE);
+      return Reduction.codeOf(operator.isSelection() ? operator : Operator.NO_OP, Element.BYTE);
     }
-    Reduction reduction = Reduction.of(operator, element);
+    int code = Reduction.codeOf(operator, element);
+    var _ = Reduction.withCode(code);
     Element given = origin == null ? element : origin.committed().element();
     if (given != null && given != element && !(isRaw(given) && isRaw(element))) {
       throw (given.size() == element.size() ? ErrorClass.TYPE : ErrorClass.ARG)
           .error("cannot accumulate " + given + " into " + element);
     }
-    return reduction;
+    return code;
   }
 
   boolean ignoresOrigin() {

@@ -324,12 +324,17 @@ public final class Requests {
       if (index != NONE_OVER) {
         return index;
       }
-      if (wait) {
-        worker.await(new AnyOf(requests));
-      } else {
+      if (!wait) {
         worker.poll();
+        return scan(requests);
       }
-      return scan(requests);
+      for (int polls = 0; index == NONE_OVER; polls++) {
+        if (!worker.pollBriefly(polls)) {
+          worker.await(new AnyOf(requests));
+        }
+        index = scan(requests);
+      }
+      return index;
     } catch (RuntimeException e) {
       throw world.policy().raise(e);
     } finally {

@@ -7,8 +7,12 @@ import org.jbtl.btl.Convertor;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.coll.CollectiveKind;
+import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.engine.internal.rma.Accesses;
+import org.jbtl.engine.internal.rma.Epochs;
 import org.jbtl.engine.internal.rma.Exposed;
+import org.jbtl.engine.internal.rma.RmaAccess;
 import org.jbtl.engine.internal.rma.RmaWindow;
 import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
@@ -38,6 +42,9 @@ public final class Window {
   private static final int DISP_UNIT = 9;
 
   private final RmaWindow window;
+  private final Worker worker;
+  private final Epochs epochs;
+  private final Accesses accesses;
   private final RequestScope scope;
   private final Attributes attributes;
   private final Hints hints;
@@ -48,13 +55,15 @@ public final class Window {
   private Window(Communicator parent, @Nullable Exposed exposed, long unit, Hints hints) {
     boolean noLocks =
         Boolean.parseBoolean(Objects.requireNonNullElse(hints.get("no_locks"), "").strip());
-    Worker worker = parent.context.worker();
+    worker = parent.context.worker();
     worker.enter();
     try {
       window = new RmaWindow(parent.context, exposed, unit, !noLocks);
     } finally {
       worker.leave();
     }
+    epochs = window.epochs();
+    accesses = window.accesses();
     this.exposed = exposed;
     this.unit = unit;
     this.hints = hints;
@@ -115,64 +124,146 @@ public final class Window {
   }
 
   public void fence(int assertion) {
-    scope.run(() -> window.epochs().fence(assertion));
+    worker.enter();
+    try {
+      epochs.fence(assertion);
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   public void post(@Nullable ProcessGroup origins, int assertion) {
-    scope.run(() -> window.epochs().post(ProcessGroup.present(origins), assertion));
+    worker.enter();
+    try {
+      epochs.post(ProcessGroup.present(origins), assertion);
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   public void start(@Nullable ProcessGroup targets, int assertion) {
-    scope.run(() -> window.epochs().start(ProcessGroup.present(targets), assertion));
+    worker.enter();
+    try {
+      epochs.start(ProcessGroup.present(targets), assertion);
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   public void complete() {
-    scope.run(() -> window.epochs().complete());
+    worker.enter();
+    try {
+      epochs.complete();
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /** Ends the epoch that {@link #post} opened if every origin has completed, and says whether. */
   public boolean endExposure(boolean wait) {
-    return scope.ask(() -> window.epochs().endExposure(wait));
+    worker.enter();
+    try {
+      return epochs.endExposure(wait);
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   public void lock(int type, int rank, int assertion) {
-    scope.run(
-        () -> {
-          if (type != LOCK_SHARED && type != LOCK_EXCLUSIVE) {
-            throw ErrorClass.LOCKTYPE.error("there is no lock type " + type);
-          }
-          if (rank != Operation.PROC_NULL) {
-            window.epochs().lock(rank, type == LOCK_EXCLUSIVE, assertion);
-          }
-        });
+    worker.enter();
+    try {
+      if (type != LOCK_SHARED && type != LOCK_EXCLUSIVE) {
+        throw ErrorClass.LOCKTYPE.error("there is no lock type " + type);
+      }
+      if (rank != Operation.PROC_NULL) {
+        epochs.lock(rank, type == LOCK_EXCLUSIVE, assertion);
+      }
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   public void unlock(int rank) {
-    if (rank != Operation.PROC_NULL) {
-      scope.run(() -> window.epochs().unlock(rank));
+    worker.enter();
+    try {
+      if (rank != Operation.PROC_NULL) {
+        epochs.unlock(rank);
+      }
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
     }
   }
 
   public void lockAll(int assertion) {
-    scope.run(() -> window.epochs().lockAll(assertion));
-  }
-
-  public void unlockAll() {
-    scope.run(() -> window.epochs().unlockAll());
-  }
-
-  public void flush(int rank) {
-    if (rank != Operation.PROC_NULL) {
-      scope.run(() -> window.epochs().flush(rank));
+    worker.enter();
+    try {
+      epochs.lockAll(assertion);
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
     }
   }
 
-  public void flushAll() {
-    scope.run(() -> window.epochs().flushAll());
+  public void unlockAll() {
+    worker.enter();
+    try {
+      epochs.unlockAll();
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /** Completes the accesses to a rank: at the target if {@code remotely}, and else only here. */
+  public void flush(int rank, boolean remotely) {
+    worker.enter();
+    try {
+      if (rank != Operation.PROC_NULL) {
+        epochs.flush(rank, remotely);
+      }
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  public void flushAll(boolean remotely) {
+    worker.enter();
+    try {
+      epochs.flushAll(remotely);
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   public void sync() {
-    scope.run(() -> window.epochs().sync());
+    worker.enter();
+    try {
+      epochs.sync();
+    } catch (RuntimeException e) {
+      throw policy().raise(e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /** Starts a put; {@code request} may be null. */
@@ -186,16 +277,29 @@ public final class Window {
       long count,
       DataType type,
       R request) {
-    scope.run(
-        () ->
-            started(
-                window
-                    .accesses()
-                    .put(
-                        bind(origin, originOffset, originCount, originType, false),
-                        range(rank, displacement, count, type)),
-                request));
-    return request;
+    worker.enter();
+    RmaAccess access = null;
+    try {
+      TypeMap items = originType.committed();
+      if (accesses.copyFlat(
+          true,
+          origin,
+          originOffset,
+          items.shortRun(originCount),
+          rank,
+          displacement,
+          type.committed().shortRun(count))) {
+        return completed(request);
+      }
+      access = worker.windowService().newAccess();
+      items.bind(access.origin, origin, originOffset, originCount, false);
+      return started(
+          access, accesses.put(access, rank, displacement, count, type.committed()), request);
+    } catch (RuntimeException e) {
+      throw abandon(access, e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /** Starts a get; {@code request} may be null. */
@@ -209,16 +313,29 @@ public final class Window {
       long count,
       DataType type,
       R request) {
-    scope.run(
-        () ->
-            started(
-                window
-                    .accesses()
-                    .get(
-                        bind(origin, originOffset, originCount, originType, true),
-                        range(rank, displacement, count, type)),
-                request));
-    return request;
+    worker.enter();
+    RmaAccess access = null;
+    try {
+      TypeMap items = originType.committed();
+      if (accesses.copyFlat(
+          false,
+          origin,
+          originOffset,
+          items.shortRun(originCount),
+          rank,
+          displacement,
+          type.committed().shortRun(count))) {
+        return completed(request);
+      }
+      access = worker.windowService().newAccess();
+      items.bind(access.result, origin, originOffset, originCount, true);
+      return started(
+          access, accesses.get(access, rank, displacement, count, type.committed()), request);
+    } catch (RuntimeException e) {
+      throw abandon(access, e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /** Combines data into a rank's memory, atomically; {@code request} may be null. */
@@ -233,18 +350,20 @@ public final class Window {
       DataType type,
       ReduceOp op,
       R request) {
-    scope.run(
-        () -> {
-          window
-              .accesses()
-              .accumulate(
-                  bindOperand(origin, originOffset, originCount, originType, false),
-                  null,
-                  range(rank, displacement, count, type),
-                  op.forAccumulate(originType, type));
-          started(Operation.COMPLETED, request);
-        });
-    return request;
+    RmaAccess access = enter();
+    try {
+      bindOperand(access.origin, origin, originOffset, originCount, originType, false);
+      int operation = op.forAccumulate(originType, type);
+      return started(
+          access,
+          accesses.accumulate(
+              access, rank, displacement, count, type.committed(), operation, false),
+          request);
+    } catch (RuntimeException e) {
+      throw abandon(access, e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /** As {@link #accumulate}, and fetches what was there. */
@@ -263,21 +382,23 @@ public final class Window {
       DataType type,
       ReduceOp op,
       R request) {
-    scope.run(
-        () -> {
-          boolean fetchOnly = op.ignoresOrigin();
-          window
-              .accesses()
-              .accumulate(
-                  fetchOnly
-                      ? null
-                      : bindOperand(origin, originOffset, originCount, originType, false),
-                  bindOperand(result, resultOffset, resultCount, resultType, true),
-                  range(rank, displacement, count, type),
-                  op.forAccumulate(fetchOnly ? null : originType, type));
-          started(Operation.COMPLETED, request);
-        });
-    return request;
+    RmaAccess access = enter();
+    try {
+      boolean fetchOnly = op.ignoresOrigin();
+      if (!fetchOnly) {
+        bindOperand(access.origin, origin, originOffset, originCount, originType, false);
+      }
+      bindOperand(access.result, result, resultOffset, resultCount, resultType, true);
+      int operation = op.forAccumulate(fetchOnly ? null : originType, type);
+      return started(
+          access,
+          accesses.accumulate(access, rank, displacement, count, type.committed(), operation, true),
+          request);
+    } catch (RuntimeException e) {
+      throw abandon(access, e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /** Stores one element if the target's equals the expected one, and fetches what was there. */
@@ -291,15 +412,21 @@ public final class Window {
       DataType type,
       int rank,
       long displacement) {
-    scope.run(
-        () ->
-            window
-                .accesses()
-                .compareAndSwap(
-                    bindOperand(origin, originOffset, 1, type, false),
-                    bindOperand(expected, expectedOffset, 1, type, false),
-                    bindOperand(result, resultOffset, 1, type, true),
-                    range(rank, displacement, 1, type)));
+    RmaAccess access = enter();
+    try {
+      bindOperand(access.origin, origin, originOffset, 1, type, false);
+      bindOperand(access.result, expected, expectedOffset, 1, type, false);
+      Accesses.joinOperands(access);
+      bindOperand(access.result, result, resultOffset, 1, type, true);
+      var _ =
+          accesses.accumulate(
+              access, rank, displacement, 1, type.committed(), Reduction.COMPARE_AND_SWAP, true);
+      access.release();
+    } catch (RuntimeException e) {
+      throw abandon(access, e);
+    } finally {
+      worker.leave();
+    }
   }
 
   /**
@@ -359,10 +486,33 @@ public final class Window {
     policy().run(() -> attributes.delete(key));
   }
 
-  private void started(Operation operation, @Nullable RequestHandle request) {
-    if (request != null) {
-      scope.fill(request, operation);
+  private RmaAccess enter() {
+    worker.enter();
+    return worker.windowService().newAccess();
+  }
+
+  private <R extends @Nullable RequestHandle> R started(
+      RmaAccess access, boolean underWay, R request) {
+    if (underWay && request != null) {
+      scope.<RequestHandle>fill(request, access);
+      return request;
     }
+    access.release();
+    return completed(request);
+  }
+
+  private <R extends @Nullable RequestHandle> R completed(R request) {
+    if (request != null) {
+      scope.<RequestHandle>fill(request, Operation.COMPLETED);
+    }
+    return request;
+  }
+
+  private RuntimeException abandon(@Nullable RmaAccess access, RuntimeException failure) {
+    if (access != null) {
+      access.release();
+    }
+    return policy().raise(failure);
   }
 
   /** Takes as many of the first {@code size} bytes as exist, or allocates them. */
@@ -390,20 +540,16 @@ public final class Window {
     }
   }
 
-  private static Convertor bind(
-      @Nullable Object buffer, long offset, long count, DataType type, boolean writable) {
-    return type.committed().bind(new Convertor(), buffer, offset, count, writable);
-  }
-
-  private static Convertor bindOperand(
-      @Nullable Object buffer, long offset, long count, DataType type, boolean writable) {
+  private static void bindOperand(
+      Convertor into,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      DataType type,
+      boolean writable) {
     if (count > 0) {
       type.committed().checkComputableIn(Element.heldBy(buffer));
     }
-    return bind(buffer, offset, count, type, writable);
-  }
-
-  private static Accesses.Range range(int rank, long displacement, long count, DataType type) {
-    return new Accesses.Range(rank, displacement, count, type.committed());
+    type.committed().bind(into, buffer, offset, count, writable);
   }
 }

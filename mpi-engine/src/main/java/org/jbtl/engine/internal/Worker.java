@@ -18,6 +18,7 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.coll.SchedulePool;
 import org.jbtl.engine.internal.p2p.MessageLayer;
+import org.jbtl.engine.internal.rma.WindowService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,9 @@ public final class Worker {
   private static final int TAKEN_PER_PROGRESS = 256;
   private static final long POLLING_NANOS = 9_000_000;
   private static final int MOST_FOLLOWERS = 2;
+  private static final int QUIET_YIELDS = 2;
   private static final long VIRTUAL_NAP_NANOS = 20_000;
+  private static final long RETRY_NANOS = 200_000;
 
   /** Less is moved sooner than the progress thread wakes, and can wait for its next sample. */
   private static final long LEAST_WORTH_HELP = 128 * 1024;
@@ -55,6 +58,8 @@ public final class Worker {
   private final Set<Waiter> sleepers = new LinkedHashSet<>();
   private @Nullable RuntimeException backgroundFailure;
   private int takenDirectly;
+  private int yieldsWithoutProgress;
+  private @Nullable WindowService windowService;
   private boolean progressing;
   private boolean hasPoller;
   private boolean closed;
@@ -92,6 +97,14 @@ public final class Worker {
 
   public SchedulePool schedules() {
     return schedules;
+  }
+
+  /** Returns what serves windows, which is made for the first one. */
+  public WindowService windowService() {
+    if (windowService == null) {
+      windowService = new WindowService(this);
+    }
+    return windowService;
   }
 
   public void enter() {
@@ -211,21 +224,61 @@ public final class Worker {
     if (hasPoller || progressing) {
       return Endpoint.NOTHING;
     }
-    idler.reset();
     for (int polls = 0; ; polls++) {
       int tag = endpoint.peek();
-      if (tag != Endpoint.NOTHING) {
+      if (tag != Endpoint.NOTHING || !pausePeeking(polls)) {
         return tag;
       }
-      // Progress would hand the awaited message to the queue, so a short wait does without.
-      if (polls > 0
-          && !idler.isSpinning()
-          && (lock.isWanted()
-              || progress() + family.progressOthers(this) > 0
-              || hasPolledEnough())) {
-        return Endpoint.NOTHING;
-      }
-      idler.pause();
+    }
+  }
+
+  /**
+   * Follows look number {@code polls} of a wait like {@link #awaitPeek}, and returns whether to
+   * look again.
+   */
+  public boolean pausePeeking(int polls) {
+    if (polls == 0) {
+      idler.reset();
+      yieldsWithoutProgress = 0;
+    }
+    if (hasPoller || progressing) {
+      return false;
+    }
+    // Progress would hand the awaited message to the queue, so a short wait does without.
+    if (!idler.isSpinning()
+        && (lock.isWanted()
+            || (++yieldsWithoutProgress > QUIET_YIELDS
+                && (progress() + family.progressOthers(this) > 0 || hasPolledEnough())))) {
+      return false;
+    }
+    idler.pause();
+    return true;
+  }
+
+  /**
+   * Makes step number {@code polls} of a wait that needs no operation. Returns false, with nothing
+   * done, once the caller should wait for one instead.
+   */
+  public boolean pollBriefly(int polls) {
+    if (hasPoller || progressing || lock.isWanted()) {
+      return false;
+    }
+    if (polls == 0) {
+      idler.reset();
+    } else if (!idler.isSpinning() && (family.progressOthers(this) > 0 || hasPolledEnough())) {
+      return false;
+    }
+    idler.idle(progress());
+    return true;
+  }
+
+  /**
+   * Makes step number {@code polls} of a wait for room, or for a lock, that {@code needy} needs.
+   */
+  public void pause(int polls, Operation needy) {
+    if (!pollBriefly(polls)) {
+      long end = System.nanoTime() + RETRY_NANOS;
+      awaitUntil(() -> System.nanoTime() - end > 0, needy::describe);
     }
   }
 
@@ -312,6 +365,9 @@ public final class Worker {
     } finally {
       // Unfinished operations would keep the program's arenas open.
       layer.abandonAll();
+      if (windowService != null) {
+        windowService.abandonAll();
+      }
       advanceOperations();
       sleepers.forEach(Waiter::signal);
       leave();

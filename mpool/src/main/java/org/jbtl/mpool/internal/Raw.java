@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -39,6 +40,16 @@ public final class Raw {
   public static void putByte(long address, byte value) {
     assert address > 0 : "no memory lies at " + address;
     ALL.set(JAVA_BYTE, address, value);
+  }
+
+  public static short getShort(long address) {
+    assert address > 0 : "no memory lies at " + address;
+    return ALL.get(JAVA_SHORT_UNALIGNED, address);
+  }
+
+  public static void putShort(long address, short value) {
+    assert address > 0 : "no memory lies at " + address;
+    ALL.set(JAVA_SHORT_UNALIGNED, address, value);
   }
 
   public static int getInt(long address) {

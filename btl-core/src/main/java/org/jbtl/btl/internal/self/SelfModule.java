@@ -16,6 +16,7 @@ import org.jbtl.btl.Transfer;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.WakeUp;
 import org.jbtl.btl.internal.Pieces;
+import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +88,12 @@ final class SelfModule extends BtlModule {
     @Override
     public long rmaThreshold(Span memory) {
       return limits().rmaThreshold();
+    }
+
+    @Override
+    public long mappedAddress(RemoteKey key) {
+      Registration opened = verify(key.slot(), key.secret(), 0, key.length(), Access.READ_WRITE);
+      return opened != null && opened.memory().isNative() ? opened.memory().address() : 0;
     }
 
     @Override

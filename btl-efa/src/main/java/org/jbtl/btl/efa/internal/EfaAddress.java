@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param dataBytes the length of the remote completion data that it can take
  * @param directoryAddress where its {@link KeyDirectory} is, for reads
  * @param directoryKey the key for those reads
- * @param keep-alive connection where other hosts check that it is alive, if anywhere
+ * @param keepAlive where other hosts check that it is alive, if anywhere
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 record EfaAddress(

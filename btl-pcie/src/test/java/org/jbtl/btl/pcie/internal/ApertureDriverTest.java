@@ -96,7 +96,7 @@ class ApertureDriverTest {
                     .with("btl_pcie_fifo_entries", "100"))) {
       rig.module(0).removePeer(rig.endpoint(0, 1));
       assertThatThrownBy(() -> rig.module(0).addPeer(Rig.elsewhere(1), other.module(1).address()))
-          .hasMessageContainingAll("256 FIFO entries", "64 FIFO entries", "layout version 1");
+          .hasMessageContainingAll("256 FIFO entries", "64 FIFO entries", "layout version 2");
     }
   }
 

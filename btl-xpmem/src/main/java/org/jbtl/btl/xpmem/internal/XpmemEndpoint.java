@@ -6,6 +6,7 @@ import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Peer;
 import org.jbtl.btl.Registration;
+import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.xpmem.internal.copy.CopyEndpoint;
@@ -85,6 +86,15 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   @Override
   public long rmaThreshold(Span memory) {
     return module.singleCopy().threshold(memory, place, module.limits().rmaThreshold());
+  }
+
+  @Override
+  public long mappedAddress(RemoteKey key) {
+    if (!key.isExposed() || failure() != null) {
+      return 0;
+    }
+    PeerCopies peer = copies != null ? copies : openCopies();
+    return peer == null ? 0 : peer.mappedAddress(key);
   }
 
   @Override

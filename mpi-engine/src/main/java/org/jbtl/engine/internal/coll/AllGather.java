@@ -21,6 +21,10 @@ public final class AllGather {
     for (int i = 0; bundled && i < s.size(); i++) {
       s.agreeOn(all.bytes(i));
     }
+    if (s.sent.isPresent() && !bundled && s.isFew(s.size()) && s.sent.total() == all.bytes(rank)) {
+      direct(s, all);
+      return;
+    }
     if (s.sent.isPresent()) {
       s.copy(s.sent, 0, all, rank);
     }
@@ -28,6 +32,18 @@ public final class AllGather {
       doubling(s, all);
     } else {
       share(s, all, s.size());
+    }
+  }
+
+  /** The blocks travel while this rank copies its own. */
+  private static void direct(Schedule s, Blocks all) {
+    for (int distance = 1; distance < s.size(); distance++) {
+      s.send(s.sent, 0, Ranks.ahead(s.rank(), distance, s.size()));
+    }
+    s.copy(s.sent, 0, all, s.rank());
+    for (int distance = 1; distance < s.size(); distance++) {
+      int source = Ranks.behind(s.rank(), distance, s.size());
+      s.collect(all, source, source);
     }
   }
 
@@ -39,11 +55,13 @@ public final class AllGather {
     int members = absent < s.size() ? s.size() - 1 : s.size();
     int me = s.rank() < absent ? s.rank() : s.rank() - 1;
     boolean direct = s.isFew(members);
+    for (int step = 1; direct && step < members; step++) {
+      s.send(all, me, Ranks.skipping(Ranks.ahead(me, step, members), absent));
+    }
     for (int step = 1; step < members; step++) {
       int arriving = Ranks.behind(me, step, members);
       if (direct) {
-        s.send(all, me, Ranks.skipping(Ranks.ahead(me, step, members), absent));
-        s.receive(all, arriving, Ranks.skipping(arriving, absent));
+        s.collect(all, arriving, Ranks.skipping(arriving, absent));
       } else {
         int leaving = Ranks.ahead(arriving, 1, members);
         s.send(all, leaving, Ranks.skipping(Ranks.ahead(me, 1, members), absent));
@@ -65,8 +83,7 @@ public final class AllGather {
       int source = Ranks.ahead(rank, have, size);
       long arriving = bytesOf(all, source, moving, size);
       s.send(bundle, 0, bytesOf(all, rank, moving, size), Ranks.behind(rank, have, size));
-      s.receive(bundle, filled, arriving, source);
-      s.fence();
+      s.receiveAndWait(bundle, filled, arriving, source);
       filled += arriving;
     }
     long at = all.bytes(rank);

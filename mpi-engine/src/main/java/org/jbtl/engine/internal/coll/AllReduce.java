@@ -23,7 +23,10 @@ public final class AllReduce {
     Packed input = s.input();
     Packed output = s.output(input);
     long bytes = s.received.total();
-    if (s.size() > 1 && s.isLong(bytes)) {
+    Hosts hosts = s.hosts();
+    if (hosts != null && hosts.suits(reduction)) {
+      byHost(s, hosts, input, output, bytes);
+    } else if (s.size() > 1 && s.isLong(bytes)) {
       inPieces(s, input, output, bytes);
     } else if (s.isShort(bytes) && s.prefersStar()) {
       star(s, input, output, bytes);
@@ -31,6 +34,23 @@ public final class AllReduce {
       Doubling.plan(s, s.team().doubling, input, output, bytes);
     }
     s.deliver(output, s.received);
+  }
+
+  /** Only one rank of each host uses the network. */
+  private static void byHost(Schedule s, Hosts hosts, Packed input, Packed output, long bytes) {
+    hosts.addressNeighbours(s);
+    Reduce.within(s, input, output, bytes, 0);
+    s.fence();
+    if (hosts.addressLeaders(s)) {
+      if (s.isLong(bytes)) {
+        inPieces(s, output, output, bytes);
+      } else {
+        Doubling.plan(s, hosts.leadersDoubling(), output, output, bytes);
+      }
+      s.fence();
+    }
+    hosts.addressNeighbours(s);
+    Broadcast.tree(s, output, bytes, 0);
   }
 
   /** Rank 0 groups the operands as {@link Doubling} does, so the load cannot change a result. */
@@ -43,7 +63,7 @@ public final class AllReduce {
     Packed all = s.scratch.take(size * bytes);
     s.copy(input, 0, all, 0, bytes);
     for (int peer = 1; peer < size; peer++) {
-      s.receive(all, peer * bytes, bytes, peer);
+      s.collect(all, peer * bytes, bytes, peer);
     }
     s.fence();
     int players = Integer.highestOneBit(size);

@@ -26,16 +26,21 @@ public final class AllToAll {
   private static void direct(Schedule s) {
     int rank = s.rank();
     int size = s.size();
-    for (int distance = 1; distance < size; distance++) {
-      int target = Ranks.ahead(rank, distance, size);
-      int source = Ranks.behind(rank, distance, size);
-      s.send(s.sent, target, target);
-      s.receive(s.received, source, source);
-      if (distance % WINDOW == 0) {
-        s.fence();
+    for (int first = 1; first == 1 || first < size; first += WINDOW) {
+      int end = Math.min(size, first + WINDOW);
+      for (int distance = first; distance < end; distance++) {
+        int target = Ranks.ahead(rank, distance, size);
+        s.send(s.sent, target, target);
       }
+      if (first == 1) {
+        s.copy(s.sent, rank, s.received, rank);
+      }
+      for (int distance = first; distance < end; distance++) {
+        int source = Ranks.behind(rank, distance, size);
+        s.collect(s.received, source, source);
+      }
+      s.fence();
     }
-    s.copy(s.sent, rank, s.received, rank);
   }
 
   /** Slot {@code i} holds a block that travels {@code i} ranks, one hop for each bit of that. */
@@ -56,8 +61,7 @@ public final class AllToAll {
         length += run;
       }
       s.send(leaving, 0, length, Ranks.ahead(rank, hop, size));
-      s.receive(arriving, 0, length, Ranks.behind(rank, hop, size));
-      s.fence();
+      s.receiveAndWait(arriving, 0, length, Ranks.behind(rank, hop, size));
       for (int first = hop; first < size; first += 2 * hop) {
         long run = Math.min(hop, size - first) * bytes;
         s.copy(arriving, (first - hop) / 2 * bytes, slots, first * bytes, run);

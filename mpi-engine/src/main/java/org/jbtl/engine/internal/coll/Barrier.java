@@ -11,8 +11,12 @@ public final class Barrier {
   public static void plan(Schedule s) {
     Packed tokens = s.scratch.take(2 * TOKEN);
     s.address(Schedule.Side.LOCAL);
+    Hosts hosts = s.hosts();
     if (s.team().isInter()) {
+
       between(s, tokens);
+    } else if (hosts != null) {
+      byHost(s, hosts, tokens);
     } else if (s.prefersStar()) {
       star(s, tokens);
     } else {
@@ -34,13 +38,8 @@ public final class Barrier {
       s.passToken(tokens, 0, 0);
       return;
     }
-    for (int peer = 1; peer < s.size(); peer++) {
-      s.receive(tokens, IN, TOKEN, peer);
-    }
-    s.fence();
-    for (int peer = 1; peer < s.size(); peer++) {
-      s.send(tokens, OUT, TOKEN, peer);
-    }
+    awaitOthers(s, tokens);
+    releaseOthers(s, tokens);
   }
 
   private static void between(Schedule s, Packed tokens) {
@@ -51,5 +50,31 @@ public final class Barrier {
       s.address(Schedule.Side.LOCAL);
     }
     Broadcast.tree(s, tokens, TOKEN, 0);
+  }
+
+  private static void byHost(Schedule s, Hosts hosts, Packed tokens) {
+    hosts.addressNeighbours(s);
+    if (s.rank() != 0) {
+      s.passToken(tokens, 0, 0);
+      return;
+    }
+    awaitOthers(s, tokens);
+    var _ = hosts.addressLeaders(s);
+    disseminate(s, tokens);
+    hosts.addressNeighbours(s);
+    releaseOthers(s, tokens);
+  }
+
+  private static void awaitOthers(Schedule s, Packed tokens) {
+    for (int peer = 1; peer < s.size(); peer++) {
+      s.collect(tokens, IN, TOKEN, peer);
+    }
+    s.fence();
+  }
+
+  private static void releaseOthers(Schedule s, Packed tokens) {
+    for (int peer = 1; peer < s.size(); peer++) {
+      s.send(tokens, OUT, TOKEN, peer);
+    }
   }
 }

@@ -109,6 +109,20 @@ public final class Blocks implements Store {
         : types[index].bind(into, buffer, offsets[index], counts[index], writable);
   }
 
+  @Override
+  public Span span() {
+    return buffer instanceof Span pieces && !even ? pieces : whole.memory();
+  }
+
+  @Override
+  public long flatOffset(long at) {
+    int index = (int) at;
+    if (even) {
+      return whole.isContiguous() ? index * count * type.size() : -1;
+    }
+    return types[index].isDense() && !reachesBack ? offsets[index] : -1;
+  }
+
   /** Cuts {@code bytes} of {@code data} into nearly equal pieces, at multiples of {@code unit}. */
   Blocks cut(Packed data, long bytes, long unit, int number) {
     long grain = LINE % unit == 0 ? LINE : unit;

@@ -1,5 +1,7 @@
 package org.jbtl.engine.internal.coll;
 
+import java.util.Arrays;
+
 /** Broadcasts: down a binomial tree, or for long data in pieces that the receivers then share. */
 public final class Broadcast {
   private Broadcast() {}
@@ -31,22 +33,59 @@ public final class Broadcast {
 
   static void within(Schedule s, Blocks data, int root) {
     long bytes = data.total();
-    if (s.size() > 2 && s.isLong(bytes)) {
+    Hosts hosts = s.hosts();
+    if (hosts != null) {
+      byHost(s, hosts, data, root);
+    } else if (s.size() > 2 && s.isLong(bytes)) {
       inPieces(s, data, bytes, root);
     } else {
       tree(s, data, bytes, root);
     }
   }
 
+  /** The data crosses the network once for each host. */
+  private static void byHost(Schedule s, Hosts hosts, Blocks data, int root) {
+    int rank = s.rank();
+
+    boolean besideRoot = hosts.hostOf()[rank] == hosts.hostOf()[root];
+    int rootsPlace = besideRoot ? Arrays.binarySearch(hosts.neighbours(), root) : 0;
+    hosts.addressNeighbours(s);
+    if (besideRoot) {
+      tree(s, data, data.total(), rootsPlace);
+    }
+    if (hosts.addressLeaders(s)) {
+      tree(s, data, data.total(), hosts.hostOf()[root]);
+    }
+    hosts.addressNeighbours(s);
+    if (!besideRoot) {
+      tree(s, data, data.total(), 0);
+    }
+    s.address(Schedule.Side.LOCAL);
+  }
+
   static void tree(Schedule s, Store data, long bytes, int root) {
     int size = s.size();
+    if (s.isFew(size) && s.isShort(bytes)) {
+      direct(s, data, bytes, root);
+      return;
+    }
     int place = Ranks.behind(s.rank(), root, size);
     if (place != 0) {
-      s.receive(data, 0, bytes, Ranks.behind(s.rank(), Integer.lowestOneBit(place), size));
-      s.fence();
+      s.receiveAndWait(data, 0, bytes, Ranks.behind(s.rank(), Integer.lowestOneBit(place), size));
     }
     for (int d = Integer.highestOneBit(Ranks.subtree(place, size) - 1); d > 0; d >>= 1) {
       s.send(data, 0, bytes, Ranks.ahead(s.rank(), d, size));
+    }
+  }
+
+  /** A short message is written sooner than a rank could pass it on. */
+  private static void direct(Schedule s, Store data, long bytes, int root) {
+    if (s.rank() != root) {
+      s.receiveAndWait(data, 0, bytes, root);
+      return;
+    }
+    for (int distance = 1; distance < s.size(); distance++) {
+      s.send(data, 0, bytes, Ranks.ahead(root, distance, s.size()));
     }
   }
 

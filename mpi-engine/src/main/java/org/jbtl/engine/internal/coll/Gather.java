@@ -28,12 +28,17 @@ public final class Gather {
 
   private static void direct(Schedule s, int root, int ownBlock) {
     if (s.received.isPresent()) {
+      // A long block is better asked for before this rank's own is copied.
+      boolean copiesFirst = s.sent.isPresent() && s.isShort(s.sent.total());
+      if (copiesFirst) {
+        s.copy(s.sent, 0, s.received, ownBlock);
+      }
       for (int peer = 0; peer < s.size(); peer++) {
         if (peer != ownBlock) {
-          s.receive(s.received, peer, peer);
+          s.collect(s.received, peer, peer);
         }
       }
-      if (s.sent.isPresent()) {
+      if (s.sent.isPresent() && !copiesFirst) {
         s.copy(s.sent, 0, s.received, ownBlock);
       }
     } else if (s.sent.isPresent()) {

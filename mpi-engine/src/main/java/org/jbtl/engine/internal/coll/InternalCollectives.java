@@ -73,33 +73,52 @@ public final class InternalCollectives {
 
   /** Sends a parcel of any length to each rank, and returns those that came, joined in order. */
   public static int[] exchange(Team team, int[][] parcels) {
+    int[] lengths = new int[team.size()];
+    for (int rank = 0; rank < lengths.length; rank++) {
+      lengths[rank] = parcels[rank].length;
+    }
+    int[] arriving = allToAll(team, lengths);
+    int[] starts = startsOf(lengths);
+    int[] out = new int[starts[lengths.length]];
+    int[] in = new int[startsOf(arriving)[lengths.length]];
+    for (int rank = 0; rank < lengths.length; rank++) {
+      System.arraycopy(parcels[rank], 0, out, starts[rank], lengths[rank]);
+    }
+    allToAll(team, out, lengths, in, arriving, INTS);
+    return in;
+  }
+
+  /** Gives each rank one number, and returns each rank's for this one. */
+  public static int[] allToAll(Team team, int[] numbers) {
     team.worker().enter();
     try {
-      int size = team.size();
-      int[] lengths = new int[size];
-      for (int rank = 0; rank < size; rank++) {
-        lengths[rank] = parcels[rank].length;
-      }
-      int[] arriving = new int[size];
+      int[] arriving = new int[team.size()];
       Schedule s = team.schedule(CollectiveKind.ALL_TO_ALL, true);
-      s.sent.even(lengths, 0, 1, INTS, size);
-      s.received.even(arriving, 0, 1, INTS, size);
+      s.sent.even(numbers, 0, 1, INTS, team.size());
+      s.received.even(arriving, 0, 1, INTS, team.size());
       AllToAll.plan(s);
       s.run();
+      return arriving;
+    } finally {
+      team.worker().leave();
+    }
+  }
 
-      int[] starts = startsOf(lengths);
-      int[] places = startsOf(arriving);
-      int[] out = new int[starts[size]];
-      int[] in = new int[places[size]];
-      for (int rank = 0; rank < size; rank++) {
-        System.arraycopy(parcels[rank], 0, out, starts[rank], lengths[rank]);
-      }
-      s = team.schedule(CollectiveKind.ALL_TO_ALL, true);
-      s.sent.varying(out, 0, lengths, starts, INTS, size);
-      s.received.varying(in, 0, arriving, places, INTS, size);
+  /** Exchanges blocks of these counts, which lie back to back. */
+  public static void allToAll(
+      Team team,
+      Object sent,
+      int[] sentCounts,
+      Object received,
+      int[] receivedCounts,
+      TypeMap type) {
+    team.worker().enter();
+    try {
+      Schedule s = team.schedule(CollectiveKind.ALL_TO_ALL, true);
+      s.sent.varying(sent, 0, sentCounts, startsOf(sentCounts), type, team.size());
+      s.received.varying(received, 0, receivedCounts, startsOf(receivedCounts), type, team.size());
       AllToAll.plan(s);
       s.run();
-      return in;
     } finally {
       team.worker().leave();
     }

@@ -23,7 +23,7 @@ public final class Neighbors {
     for (int turn = 0; turn < sources.length; turn++) {
       int i = topology.sourceInTurn(turn);
       if (sources[i] != Team.PROC_NULL) {
-        s.receive(s.received, i, sources[i]);
+        s.collect(s.received, i, sources[i]);
       }
     }
   }

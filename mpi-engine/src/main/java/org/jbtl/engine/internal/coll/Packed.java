@@ -15,4 +15,14 @@ final class Packed implements Store {
   public Convertor bind(Convertor into, long at, long length) {
     return into.prepare(span, at, length);
   }
+
+  @Override
+  public Span span() {
+    return span;
+  }
+
+  @Override
+  public long flatOffset(long at) {
+    return at;
+  }
 }

@@ -52,11 +52,34 @@ public final class Reduce {
   }
 
   /** Only the root's {@code output} is used; it may be its {@code input}. */
-  private static void within(Schedule s, Packed input, Packed output, long bytes, int root) {
-    if (s.size() > 2 && s.isLong(bytes)) {
+  static void within(Schedule s, Packed input, Packed output, long bytes, int root) {
+    Hosts hosts = s.hosts();
+    if (hosts != null && hosts.suits(s.reduction())) {
+      byHost(s, hosts, input, output, bytes, root);
+    } else if (s.size() > 2 && s.isLong(bytes)) {
       inPieces(s, input, output, bytes, root);
     } else {
       tree(s, input, output, bytes, root);
+    }
+  }
+
+  private static void byHost(
+      Schedule s, Hosts hosts, Packed input, Packed output, long bytes, int root) {
+    int rank = s.rank();
+    int rootsLeader = hosts.leaders()[hosts.hostOf()[root]];
+    Packed partial = rank == root ? output : hosts.place() == 0 ? s.scratch.take(bytes) : input;
+    hosts.addressNeighbours(s);
+    within(s, input, partial, bytes, 0);
+    s.fence();
+    if (hosts.addressLeaders(s)) {
+      within(s, partial, partial, bytes, hosts.hostOf()[root]);
+      s.fence();
+    }
+    s.address(Schedule.Side.LOCAL);
+    if (rank == rootsLeader && rank != root) {
+      s.send(partial, 0, bytes, root);
+    } else if (rank == root && rank != rootsLeader) {
+      s.collect(output, 0, bytes, rootsLeader);
     }
   }
 
@@ -79,7 +102,7 @@ public final class Reduce {
       s.send(partial, 0, bytes, Ranks.behind(rank, Integer.lowestOneBit(place), size));
       if (rank == root) {
         s.fence();
-        s.receive(output, 0, bytes, top);
+        s.collect(output, 0, bytes, top);
       }
     } else if (rank == root) {
       s.copy(partial, 0, output, 0, bytes);

@@ -30,8 +30,7 @@ public final class Scan {
     if (rank > 0) {
       Packed output = s.output(input);
       Packed shifted = output.equals(input) ? s.scratch.take(bytes) : output;
-      s.receive(shifted, 0, bytes, rank - 1);
-      s.fence();
+      s.receiveAndWait(shifted, 0, bytes, rank - 1);
       from(s, 1, shifted, output, bytes);
       s.deliver(output, s.received);
     }

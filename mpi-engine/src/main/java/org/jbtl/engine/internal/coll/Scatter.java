@@ -37,7 +37,7 @@ public final class Scatter {
         s.copy(all, ownBlock, s.received, 0);
       }
     } else if (s.received.isPresent()) {
-      s.receive(s.received, 0, root);
+      s.collect(s.received, 0, root);
     }
   }
 
@@ -52,8 +52,7 @@ public final class Scatter {
       }
     } else {
       int parent = Ranks.behind(s.rank(), Integer.lowestOneBit(place), size);
-      s.receive(bundle, 0, blocks * bytes, parent);
-      s.fence();
+      s.receiveAndWait(bundle, 0, blocks * bytes, parent);
     }
     for (int d = Integer.highestOneBit(blocks - 1); d > 0; d >>= 1) {
       s.send(bundle, d * bytes, Math.min(d, blocks - d) * bytes, Ranks.ahead(s.rank(), d, size));

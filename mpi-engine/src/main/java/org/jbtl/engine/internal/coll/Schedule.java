@@ -73,6 +73,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   private int settledAtTick;
   private int stalledTicks;
   private int size;
+  private int rank;
+  private int @Nullable [] subgroup;
   private boolean blocking;
   private boolean local;
   private boolean fenced;
@@ -99,7 +101,11 @@ public final class Schedule extends Operation implements Operation.Observer {
   public void run() {
     try {
       state = RUNNING;
-      pool.worker.await(this);
+      if (settled == planned && problem == null) {
+        conclude();
+      } else {
+        pool.worker.await(this);
+      }
     } finally {
       release();
     }
@@ -206,7 +212,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   // What algorithms ask.
 
   int rank() {
-    return team().rank();
+    return rank;
   }
 
   /** Returns the size of the group that is being addressed. */
@@ -217,6 +223,17 @@ public final class Schedule extends Operation implements Operation.Observer {
   void address(Side side) {
     local = side == Side.LOCAL;
     size = local ? team().size() : team().remoteSize();
+    rank = team().rank();
+    if (subgroup != null) {
+      subgroup = null;
+    }
+  }
+
+  /** Has ranks refer to places among {@code members}, of which this rank has {@code place}. */
+  void address(int[] members, int place) {
+    subgroup = members;
+    size = members.length;
+    rank = place;
   }
 
   boolean isShort(long bytes) {
@@ -237,7 +254,12 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   boolean prefersStar() {
-    return size > 2 && team().prefersStar();
+    return size > 2 && subgroup == null && team().prefersStar();
+  }
+
+  /** Returns how the ranks lie on hosts, or null unless it pays to work within each host first. */
+  @Nullable Hosts hosts() {
+    return subgroup == null ? team().hosts() : null;
   }
 
   /**
@@ -330,13 +352,17 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   void send(Store data, long at, long bytes, int peer) {
-    if (bytes > 0
-        && !(data instanceof Packed packed
-            && isCaughtUp()
-            && team()
-                .channel(local)
-                .trySendSigned(packed.span, at, bytes, peer, number, signature))) {
-      next(Step.SEND, bytes).peer(peer, local).from(data, at);
+    if (bytes == 0) {
+      return;
+    }
+    long offset = data.flatOffset(at);
+    int to = memberAt(peer);
+    if (offset < 0
+        || !mayStartNow()
+        || !team()
+            .channel(local)
+            .trySendSigned(data.span(), offset, bytes, to, number, signature)) {
+      next(Step.SEND, bytes).peer(to, local).from(data, at);
       add();
     }
   }
@@ -347,20 +373,32 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   void receive(Store data, long at, long bytes, int peer) {
     if (bytes > 0) {
-      next(Step.RECEIVE, bytes).peer(peer, local).to(data, at, bytes);
+      next(Step.RECEIVE, bytes).peer(memberAt(peer), local).to(data, at, bytes);
       add();
     }
   }
 
-  /** Adds a receive and a fence. */
-  void receiveAndWait(Store data, long at, long bytes, int peer) {
-    if (data instanceof Packed packed && awaitNext(bytes, peer)) {
-      Span.copy(arrived, 0, packed.span, at, bytes);
+  /**
+   * Adds a receive that may be waited for at once, since no peer needs a later step to start first.
+   */
+  void collect(Store data, long at, long bytes, int peer) {
+    long offset = bytes > 0 ? data.flatOffset(at) : -1;
+    if (offset >= 0 && awaitNext(bytes, peer)) {
+      Span.copy(arrived, 0, data.span(), offset, bytes);
       takeNext(bytes, peer);
     } else {
       receive(data, at, bytes, peer);
-      fence();
     }
+  }
+
+  void collect(Blocks blocks, int index, int peer) {
+    collect(blocks, index, blocks.bytes(index), peer);
+  }
+
+  /** Adds a receive and a fence. */
+  void receiveAndWait(Store data, long at, long bytes, int peer) {
+    collect(data, at, bytes, peer);
+    fence();
   }
 
   /** Sends a barrier's token to one rank, and waits for one from another. */
@@ -524,7 +562,7 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
 
     if (bytes > 0) {
-      next(side, bytes).peer(peer, local).from(own, ownAt).to(out, outAt, bytes);
+      next(side, bytes).peer(memberAt(peer), local).from(own, ownAt).to(out, outAt, bytes);
       add();
     }
     fence();
@@ -535,26 +573,46 @@ public final class Schedule extends Operation implements Operation.Observer {
     return started == planned && settle() && problem == null;
   }
 
+  /** Returns whether a new step would start at once, with no error so far. */
+  private boolean mayStartNow() {
+    return started == planned && (!fenced || settle()) && problem == null;
+  }
+
+  private int memberAt(int place) {
+    return subgroup == null ? place : subgroup[place];
+  }
+
   /** A blocking call with nothing outstanding can take a message while it is being planned. */
   private boolean awaitNext(long bytes, int peer) {
     Channel channel = team().channel(local);
+    int from = memberAt(peer);
     boolean found =
         blocking
             && bytes > 0
             && isCaughtUp()
-            && channel.awaitNext(peer, number, signature, bytes) == bytes;
+            && channel.awaitNext(from, number, signature, bytes) == bytes;
     if (found) {
-      arrived.wrapAddress(channel.nextData(peer), bytes);
+      arrived.wrapAddress(channel.nextData(from), bytes);
     }
     return found;
   }
 
   private void takeNext(long bytes, int peer) {
-    team().channel(local).takeNext(peer, bytes);
+    team().channel(local).takeNext(memberAt(peer), bytes);
   }
 
   private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {
-    if (bytes > 0 || room > 0) {
+    if (bytes == 0 && room == 0) {
+      return;
+    }
+    long sourceOffset = bytes == room ? from.flatOffset(fromAt) : -1;
+    long targetOffset = bytes == room ? to.flatOffset(toAt) : -1;
+    if ((sourceOffset | targetOffset) >= 0
+        && mayStartNow()
+        && !from.span().isDevice()
+        && !to.span().isDevice()) {
+      Span.copy(from.span(), sourceOffset, to.span(), targetOffset, bytes);
+    } else {
       next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room);
       add();
     }
@@ -616,9 +674,11 @@ public final class Schedule extends Operation implements Operation.Observer {
     received.clear();
     sentPieces.clear();
     receivedPieces.clear();
-    source.clear();
-    target.clear();
-    landing = null;
+    if (planned > 0) {
+      source.clear();
+      target.clear();
+      landing = null;
+    }
     if (problem != null) {
       if (phase) {
         team().notePhaseFailed(problem);

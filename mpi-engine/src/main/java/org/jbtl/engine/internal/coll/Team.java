@@ -1,5 +1,7 @@
 package org.jbtl.engine.internal.coll;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
@@ -30,6 +32,7 @@ public final class Team {
   private final ProcessGroup group;
   private final CallCounter counter;
   private final boolean star;
+  private final @Nullable Hosts hosts;
 
   /** The call that {@link #beginCall} has opened, whose phases are schedules. */
   private @Nullable CollectiveKind composite;
@@ -45,6 +48,7 @@ public final class Team {
     this.remote = remote;
     doubling = Doubling.rounds(rank, group.size());
     counter = pool.monitor.open(local.context());
+    hosts = local.equals(remote) && group.size() > 2 ? findHosts() : null;
     star =
         pool.star == CollectiveParameters.Star.AUTO
             ? isCrowded()
@@ -165,6 +169,10 @@ public final class Team {
     return star;
   }
 
+  @Nullable Hosts hosts() {
+    return hosts;
+  }
+
   private Schedule phase(CollectiveKind of) {
     if (failedPhase != null) {
       throw failedPhase;
@@ -187,5 +195,14 @@ public final class Team {
         .btl()
         .job()
         .isOversubscribed(peers.describe(group.processAt(0)).rank());
+  }
+
+  private @Nullable Hosts findHosts() {
+    PeerTable peers = worker().family().peers();
+    List<String> names = new ArrayList<>();
+    for (int member = 0; member < group.size(); member++) {
+      names.add(peers.describe(group.processAt(member)).host());
+    }
+    return Hosts.of(names, rank);
   }
 }

@@ -28,7 +28,6 @@ public final class TypeMap {
   private final long size;
   private final long extent;
 
-  /** Whether any count of this type is one run from offset 0. */
   private final boolean dense;
 
   private final boolean reachesBack;
@@ -71,6 +70,11 @@ public final class TypeMap {
 
   public Layout layout() {
     return layout;
+  }
+
+  /** Returns whether any count of this type is one run from offset 0. */
+  public boolean isDense() {
+    return dense;
   }
 
   public Signature signature() {

@@ -3,12 +3,15 @@ package org.jbtl.engine.internal.file;
 import java.util.function.Supplier;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
+import org.jbtl.engine.Operator;
 import org.jbtl.engine.ProcessGroup;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.coll.CollectiveKind;
 import org.jbtl.engine.internal.coll.InternalCollectives;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.comm.Contexts;
+import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.mpool.Span;
 
 /** The ranks that have a file open, and their ways to agree. */
 public final class FileGroup {
@@ -73,8 +76,26 @@ public final class FileGroup {
     InternalCollectives.barrier(own.team());
   }
 
-  long[] allGather(long value) {
-    return InternalCollectives.allGather(own.team(), value);
+  long[] allGather(long... values) {
+    return InternalCollectives.allGather(own.team(), values);
+  }
+
+  int size() {
+    return own.size();
+  }
+
+  long least(long value) {
+    return InternalCollectives.allReduce(own.team(), value, Operator.MIN);
+  }
+
+  /** Gives each rank one number, and returns each rank's for this one. */
+  int[] allToAll(int[] numbers) {
+    return InternalCollectives.allToAll(own.team(), numbers);
+  }
+
+  void allToAll(Span sent, int[] sentBytes, Span received, int[] receivedBytes) {
+    InternalCollectives.allToAll(
+        own.team(), sent, sentBytes, received, receivedBytes, TypeMap.BYTES);
   }
 
   /** Fails on every rank unless all give the same value. */

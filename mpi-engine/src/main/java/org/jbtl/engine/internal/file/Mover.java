@@ -8,6 +8,7 @@ import org.jbtl.btl.Layout;
 import org.jbtl.engine.Direction;
 import org.jbtl.engine.internal.datatype.Signature;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.StridedCopy;
 
 /**
  * Moves data between memory and a view, a chunk at a time. Adjacent native memory goes to the
@@ -22,9 +23,15 @@ final class Mover implements Layout.RunVisitor {
 
   private static final int SHORT_RUN = 1024;
 
+  /** Evenly spaced runs are read this much at a time, if they lie close enough together. */
+  private static final int STRIDED_SIEVE_BYTES = 256 * 1024;
+
+  private static final int CLOSE_STRIDE = 8 * 1024;
+
   private final Storage storage;
   private final ByteBuffer sieve = ByteBuffer.allocateDirect(SIEVE_BYTES);
   private ByteBuffer staging = ByteBuffer.allocateDirect(0);
+  private ByteBuffer stridedSieve = staging;
   private long sieveOffset;
 
   private Direction direction = Direction.READ;
@@ -67,6 +74,49 @@ final class Mover implements Layout.RunVisitor {
       runOffset = offset;
     }
     runLength += (int) length;
+  }
+
+  @Override
+  public void visitStrided(long offset, long length, long stride, long count) {
+    long done = 0;
+    if (direction == Direction.READ && stride > length && stride <= CLOSE_STRIDE) {
+      flush(true);
+      done = siftStrided(offset, length, stride, count);
+    }
+    for (; done < count && !atEnd; done++) {
+      visit(offset + done * stride, length);
+    }
+  }
+
+  /** Returns how many of the runs it has read; the rest meet the end of the file. */
+  private long siftStrided(long offset, long length, long stride, long count) {
+    if (stridedSieve.capacity() == 0) {
+      stridedSieve = ByteBuffer.allocateDirect(STRIDED_SIEVE_BYTES);
+    }
+    long done = 0;
+    while (done < count && !atEnd) {
+      long wanted = Math.min(count - done, STRIDED_SIEVE_BYTES / stride);
+      int read =
+          storage.read(
+              stridedSieve.clear().limit((int) ((wanted - 1) * stride + length)),
+              offset + done * stride);
+      long whole = (read + stride - length) / stride;
+      StridedCopy.strided(
+          true,
+          null,
+          Span.of(stridedSieve).address(),
+          length,
+          stride,
+          whole,
+          Span.of(chunk).address() + moved,
+          length);
+      moved += (int) (whole * length);
+      done += whole;
+      if (whole < wanted) {
+        break;
+      }
+    }
+    return done;
   }
 
   private void moveDirectly(View view, long start, Convertor data) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's side of a file that a group has opened: its view, its pointers and the calls that the
- * ranks make together. Each rank moves its own data.
+ * ranks make together.
  *
  * <p>Unlike the rest of the message layer, this is called without the worker's lock, and takes it
  * only to exchange messages: one thread's wait for the disk must not stop another's communication.
@@ -40,6 +40,7 @@ public final class OpenFile {
   private final Storage storage;
   private final SharedPointer shared;
   private final BackgroundAccesses background;
+  private final TwoPhase twoPhase;
   private final AtomicLong individual = new AtomicLong();
   private final ConcurrentLinkedDeque<Mover> idleMovers = new ConcurrentLinkedDeque<>();
   private volatile View view = View.WHOLE_FILE;
@@ -51,6 +52,7 @@ public final class OpenFile {
     this.storage = storage;
     shared = members.newSharedPointer();
     background = new BackgroundAccesses(members.worker());
+    twoPhase = new TwoPhase(members, storage);
   }
 
   /** Opens the file on every member or on none; {@code check} throws if an argument is unusable. */
@@ -226,8 +228,7 @@ public final class OpenFile {
       if (access.positioning() == Positioning.ORDERED) {
         return accessInOrder(access);
       }
-      members.barrier();
-      return access(access);
+      return accessInPhases(access);
     } finally {
       members.barrier();
     }
@@ -239,6 +240,35 @@ public final class OpenFile {
       case INDIVIDUAL -> individual.getAndAdd(bytes);
       case SHARED, ORDERED -> shared.getAndAdd(bytes);
     };
+  }
+
+  private Transferred accessInPhases(Access access) {
+    Direction direction = access.direction();
+    View through = view;
+    Convertor data;
+    long position;
+    try {
+      data = bind(access);
+      position = claim(access, data.size());
+      var _ = through.byteAt(position + Math.max(0, data.size() - 1));
+      TypeMap.retain(data);
+    } catch (RuntimeException e) {
+      var _ = twoPhase.agree(direction, through, 0, 0, false); // the others go on without this rank
+      throw e;
+    }
+    try {
+      long bytes = through.isEmpty() ? 0 : data.size();
+      if (!twoPhase.agree(direction, through, position, bytes, !atomic && !through.swapsBytes())) {
+        return move(access, position, data);
+      }
+      if (direction == Direction.READ) {
+        bytes = through.positionAt(storage.size(), position, position + bytes) - position;
+      }
+      twoPhase.move(direction, through, position, bytes, data);
+      return new Transferred(bytes);
+    } finally {
+      data.memory().release();
+    }
   }
 
   private Transferred accessInOrder(Access access) {

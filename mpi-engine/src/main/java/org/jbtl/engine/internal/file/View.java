@@ -84,6 +84,32 @@ record View(long displacement, long unit, TypeMap tile, boolean swapsBytes) {
     return low;
   }
 
+  /**
+   * Returns the first position from {@code low} to {@code high} that lies at or after a byte of the
+   * file.
+   */
+  long positionAt(long fileOffset, long low, long high) {
+    long from = low;
+    for (long to = high; from < to; ) {
+      long middle = (from + to) >>> 1;
+      if (byteAt(middle) < fileOffset) {
+        from = middle + 1;
+      } else {
+        to = middle;
+      }
+    }
+    return from;
+  }
+
+  /** Returns whether later positions lie later in the file, as the standard asks. */
+  boolean isAscending() {
+    return tile.layout().isAscending() && tile.extent() >= tile.trueExtent();
+  }
+
+  long meanRun() {
+    return tile.size() / tile.layout().runs();
+  }
+
   void forEachRun(long position, long length, Layout.RunVisitor visitor) {
     tile.layout().forEachRun(displacement, tile.extent(), position, length, visitor);
   }

@@ -14,6 +14,11 @@ public abstract class Reduction {
   private static final @Nullable Reduction[] PREDEFINED =
       new Reduction[OPERATORS.length * ELEMENTS.length];
 
+  /**
+   * The highest code. Its left operand is twice as long: the replacement, then what is expected.
+   */
+  public static final int COMPARE_AND_SWAP = PREDEFINED.length;
+
   private final boolean commutative;
   private final long unit;
 
@@ -28,7 +33,19 @@ public abstract class Reduction {
    * right.
    */
   public static Reduction of(Operator operator, Element element) {
-    int code = operator.code() * ELEMENTS.length + element.code();
+    return withCode(codeOf(operator, element));
+  }
+
+  /** Returns the number by which an accumulate names what {@link #of} would return. */
+  public static int codeOf(Operator operator, Element element) {
+    return operator.code() * ELEMENTS.length + element.code();
+  }
+
+  /** Returns the operation with a number from {@link #codeOf}, or {@link #COMPARE_AND_SWAP}. */
+  public static Reduction withCode(int code) {
+    if (code == COMPARE_AND_SWAP) {
+      return CompareAndSwap.INSTANCE;
+    }
     Reduction known = PREDEFINED[code];
     return known != null ? known : create(code);
   }
@@ -40,6 +57,11 @@ public abstract class Reduction {
 
   public final boolean isCommutative() {
     return commutative;
+  }
+
+  /** Returns whether the result is always the right operand, so that there need be no left one. */
+  public boolean isNoOp() {
+    return false;
   }
 
   /** Returns the positive number of bytes at whose multiples the data may be cut. */

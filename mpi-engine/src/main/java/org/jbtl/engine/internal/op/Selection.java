@@ -29,4 +29,9 @@ final class Selection extends Reduction {
       Span.copy(source, offset, out, outOffset, bytes);
     }
   }
+
+  @Override
+  public boolean isNoOp() {
+    return !takesLeft;
+  }
 }

@@ -25,6 +25,9 @@ public final class Channel {
   /** What {@link #awaitNext} returns when the wanted message must be received as an operation. */
   public static final int NOT_NEXT = -1;
 
+  /** Among more ranks, a look at each takes longer than the transport needs to find the sender. */
+  private static final int MOST_PEEKED = 8;
+
   private static final Lane[] NO_LANES = {};
 
   final long context;
@@ -41,6 +44,8 @@ public final class Channel {
   private @Nullable Lane[] lanes = NO_LANES;
 
   private int nextTag;
+  private int turn;
+  private boolean peekable;
   private String name;
   private boolean collective;
 
@@ -100,7 +105,7 @@ public final class Channel {
   }
 
   public Receive newReceive() {
-    return layer.newReceive();
+    return posted.spare();
   }
 
   /** Sends short bytes at once and returns true, or sends nothing and returns false. */
@@ -128,16 +133,7 @@ public final class Channel {
     }
     Span message = lane.endpoint.peeked();
     long length = message.size() - Wire.INLINE_BYTES;
-    if (length < 0 || length > capacity) {
-      return NOT_NEXT;
-    }
-    long pair = Raw.getLong(message.address() + Wire.SOURCE);
-    int actualTag = Wire.tag(pair);
-    nextTag = actualTag;
-    return Raw.getLong(message.address() + Wire.CONTEXT) == context
-            && (int) pair == Wire.signed(source, signature)
-            && (actualTag == tag || tag == ANY_TAG)
-            && actualTag >= 0
+    return length >= 0 && length <= capacity && fits(message, source, tag, signature)
         ? (int) length
         : NOT_NEXT;
   }
@@ -160,12 +156,15 @@ public final class Channel {
   }
 
   /**
-   * Waits for the message of the receive that is first in line, and gives the rest of the line what
-   * has come after it. Returns early if anything else happens.
+   * Waits for a peer's next message, and gives short ones to their receives. Returns early if
+   * anything else happens.
    */
-  void serveLine(int source) {
+  void serve(int source, long capacity) {
+    if (source == ANY_SOURCE) {
+      return;
+    }
     Lane lane = lane(source);
-    if (!lane.canPeek || !layer.needsNoProgress()) {
+    if (!lane.canPeek || capacity > lane.inlineLimit || !layer.needsNoProgress()) {
       return;
     }
     Endpoint endpoint = lane.endpoint;
@@ -173,14 +172,86 @@ public final class Channel {
     while (kind == Wire.INLINE) {
       Span message = endpoint.peeked();
       long length = message.size() - Wire.INLINE_BYTES;
-      if (!posted.offerToLine(message)) {
+      if (!posted.offer(message)) {
         break;
       }
       endpoint.take();
       lane.flow.consumed(length);
-      kind = posted.firstInLine() == null ? Endpoint.NOTHING : endpoint.peek();
+      kind = posted.isEmpty() ? Endpoint.NOTHING : endpoint.peek();
     }
     worker.progressNowAndThen();
+  }
+
+  /**
+   * Waits briefly for any peer's message while nothing else is going on, and returns its rank or
+   * {@link #NOT_NEXT}.
+   */
+  int awaitAnySource() {
+    if (size > MOST_PEEKED
+        || !posted.isEmpty()
+        || layer.unexpected.hasPointToPoint()
+        || !layer.needsNoProgress()
+        || !peeksAtAll()) {
+      return NOT_NEXT;
+    }
+    for (int polls = 0; ; polls++) {
+      for (int i = 0; i < size; i++) {
+        // In turn, so that no sender is starved.
+        turn = turn + 1 < size ? turn + 1 : 0;
+        if (lane(turn).endpoint.peek() != Endpoint.NOTHING) {
+          return turn;
+        }
+      }
+      if (!worker.pausePeeking(polls)) {
+        return NOT_NEXT;
+      }
+    }
+  }
+
+  /**
+   * Looks at a peer's next message, and leaves it in the transport, from where its receive takes it
+   * with no copy. Returns its length if it is the oldest that fits, and otherwise {@link
+   * #NOT_NEXT}.
+   */
+  long peekEnvelope(int source, int tag, boolean wait) {
+    Lane lane = lane(source);
+    if (!lane.canPeek || !layer.isQuiet(lane) || hasLost(source)) {
+      return NOT_NEXT;
+    }
+    worker.sendDeferred();
+    int kind =
+        !layer.isQuiet(lane)
+            ? Endpoint.NOTHING
+            : wait ? worker.awaitPeek(lane.endpoint) : lane.endpoint.peek();
+    if (kind != Wire.INLINE && kind != Wire.RTS) {
+      return NOT_NEXT;
+    }
+    Span message = lane.endpoint.peeked();
+    if (message.size() < (kind == Wire.RTS ? Wire.RTS_BYTES : Wire.INLINE_BYTES)
+        || !fits(message, source, tag, 0)) {
+      return NOT_NEXT;
+    }
+    return kind == Wire.RTS
+        ? Math.max(NOT_NEXT, message.getLong(Wire.LENGTH))
+        : message.size() - Wire.INLINE_BYTES;
+  }
+
+  private boolean fits(Span message, int source, int tag, int signature) {
+    long pair = Raw.getLong(message.address() + Wire.SOURCE);
+    nextTag = Wire.tag(pair);
+    return Raw.getLong(message.address() + Wire.CONTEXT) == context
+        && (int) pair == Wire.signed(source, signature)
+        && (nextTag == tag || tag == ANY_TAG)
+        && nextTag >= 0;
+  }
+
+  private boolean peeksAtAll() {
+    boolean all = size > 1;
+    for (int peer = 0; peer < size && all && !peekable; peer++) {
+      all = lane(peer).canPeek || lane(peer).process == worker.family().peers().self();
+    }
+    peekable = all;
+    return all;
   }
 
   /** Returns a convertor for data that is used up before the next progress. */
@@ -196,6 +267,11 @@ public final class Channel {
   /** Starts a receive whose data or sink has been prepared. */
   public void start(Receive receive, int source, int tag) {
     receive.begin(this, source, tag);
+    post(receive, source, tag);
+  }
+
+  /** Gives a receive that has been begun its message, or has it wait for one. */
+  void post(Receive receive, int source, int tag) {
     UnexpectedMessage early = layer.unexpected.find(context, source, tag);
     if (early != null) {
       layer.unexpected.remove(early);
@@ -254,6 +330,9 @@ public final class Channel {
   /** As {@link #probe}, but waits for a message. */
   public UnexpectedMessage awaitMessage(int source, int tag, boolean take) {
     UnexpectedMessage early = probe(source, tag, take);
+    for (int polls = 0; early == null && worker.pollBriefly(polls); polls++) {
+      early = probe(source, tag, take);
+    }
     while (early == null) {
       worker.awaitUntil(
           () -> probe(source, tag, false) != null, () -> describe("a probe of", source, tag));

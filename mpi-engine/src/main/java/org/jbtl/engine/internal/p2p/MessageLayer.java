@@ -54,6 +54,7 @@ public final class MessageLayer implements ErrorHandler {
   private long nextTick = System.nanoTime();
   private @Nullable CollectiveListener collectives;
   private boolean probeMayWatch;
+  private @Nullable ErrorHandler lossListener;
 
   private boolean finalizing;
 
@@ -82,6 +83,11 @@ public final class MessageLayer implements ErrorHandler {
 
   public void listen(CollectiveListener listener) {
     collectives = listener;
+  }
+
+  /** Has {@code listener} told of each lost peer, after the sends and receives that needed it. */
+  public void onLoss(ErrorHandler listener) {
+    lossListener = listener;
   }
 
   /** Sends a notice, unless its addressee is gone. */
@@ -120,14 +126,6 @@ public final class MessageLayer implements ErrorHandler {
   /** Returns whether no message is under way, so that a short wait may do without progress. */
   boolean needsNoProgress() {
     return sends.isEmpty() && receives.isEmpty() && backlogged.isEmpty();
-  }
-
-  /** Returns whether a new receive has only the line of earlier ones to consider. */
-  boolean mayLineUp(Lane lane, long capacity) {
-    return capacity <= lane.inlineLimit
-        && posted.hasRoomInLine()
-        && lane.unexpected == 0
-        && lane.endpoint.failure() == null;
   }
 
   /** Returns true to one fruitless probe a second, which then has its source watched. */
@@ -239,6 +237,7 @@ public final class MessageLayer implements ErrorHandler {
 
   @Override
   public void onError(Endpoint endpoint, BtlException failure) {
+
     Lane lane = laneOf(endpoint);
     MpiError loss = MpiError.from(failure);
     List<Operation> pending = pending();
@@ -252,6 +251,9 @@ public final class MessageLayer implements ErrorHandler {
           && needs(receive, lane)) {
         receive.abandon(loss);
       }
+    }
+    if (lossListener != null) {
+      lossListener.onError(endpoint, failure);
     }
   }
 
@@ -318,7 +320,7 @@ public final class MessageLayer implements ErrorHandler {
   }
 
   private static boolean needs(Receive receive, Lane lost) {
-    return receive.entry.isQueued()
+    return receive.isPosted()
         ? receive.channel().lossOf(receive.source()) != null
         : receive.comesOver(lost);
   }

@@ -77,7 +77,7 @@ final class PacketHandlers {
     @Override
     public void onMessage(Endpoint from, Span message) {
       Lane lane = layer.laneOf(from);
-      if (layer.posted.offerToLine(message)) {
+      if (layer.posted.offer(message)) {
         lane.flow.consumed(message.size() - Wire.INLINE_BYTES);
       } else {
         takeAny(lane, message);

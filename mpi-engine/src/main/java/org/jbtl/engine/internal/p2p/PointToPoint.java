@@ -10,6 +10,7 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.SendMode;
 import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -109,9 +110,7 @@ public final class PointToPoint {
     return length;
   }
 
-  /**
-   * Posts a receive. A short one for a named peer and tag waits in line, while no other kind does.
-   */
+  /** Posts a receive. Flat memory needs no convertor unless its message is long. */
   public static Operation receive(
       Channel on,
       @Nullable Object buffer,
@@ -122,15 +121,36 @@ public final class PointToPoint {
       int tag) {
     long capacity = type.shortRun(count);
     Object flat =
-        tag >= 0 && on.hasRank(source) && on.layer.mayLineUp(on.lane(source), capacity)
+        tag >= ANY_TAG && (on.hasRank(source) || source == ANY_SOURCE)
             ? FlatMemory.handleOf(buffer, offset, capacity, true)
             : null;
     if (flat == null) {
       return match(on, buffer, offset, count, type, source, tag);
     }
-    Receive receive = on.posted.lineUp();
+    Receive receive = on.newReceive();
     receive.beginFlat(on, buffer, flat, offset, capacity, source, tag);
+    on.post(receive, source, tag);
     return receive;
+  }
+
+  /**
+   * Returns the rank whose message a blocking call should look at first, which may be {@code
+   * source} itself.
+   */
+  public static int likelySource(Channel on, int source, int tag) {
+    if (source != ANY_SOURCE || tag < ANY_TAG) {
+      return source;
+    }
+    on.worker().sendDeferred();
+    int found = on.awaitAnySource();
+    return found == Channel.NOT_NEXT ? source : found;
+  }
+
+  /** The first step of a probe; see {@link Channel#peekEnvelope}. */
+  public static long probeNext(Channel on, int source, int tag, boolean wait) {
+    return tag >= ANY_TAG && on.hasRank(source)
+        ? on.peekEnvelope(source, tag, wait)
+        : Channel.NOT_NEXT;
   }
 
   /** Starts the receive of a message that a probe has taken. */

@@ -1,124 +1,185 @@
 package org.jbtl.engine.internal.p2p;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jbtl.engine.internal.match.PostedQueue;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receives that wait for a message. Short messages mostly come in the order of their receives.
- * While they do, those wait in a plain line, which is filed as soon as anything else is asked.
+ * The receives that wait for a message. Messages mostly come in about the order of their receives.
+ * While they do, those wait in a plain line; it is filed in a hash table once a search would be
+ * long.
  */
 final class PostedReceives {
-  private static final int LONGEST_LINE = 1024;
+  private static final int LONGEST_SEARCH = 16;
+  private static final int MOST_IDLE_SEATS = 1024;
 
   private final MessageLayer layer;
+
+  /** Empty unless the line is. */
   private final PostedQueue<Receive> filed = new PostedQueue<>();
 
   /**
-   * A ring, whose length is a power of two. A receive that has been served keeps its place, and is
+   * A ring, whose length is a power of two. A receive that has left the line keeps its seat, and is
    * used again on the next lap if it has been released by then.
    */
-  private @Nullable Receive[] line = new Receive[16];
+  private @Nullable Receive[] seats = new Receive[16];
 
-  private int served;
-  private int lined;
+  private int head;
+  private int tail;
 
   PostedReceives(MessageLayer layer) {
     this.layer = layer;
   }
 
   boolean isEmpty() {
-    return served == lined && filed.isEmpty();
+    return head == tail && filed.isEmpty();
   }
 
-  /** Returns whether {@link #lineUp} may be called. */
-  boolean hasRoomInLine() {
-    return filed.isEmpty() && lined - served < LONGEST_LINE;
-  }
-
-  /** Returns a receive at the end of the line, to be begun with flat memory and no wildcards. */
-  Receive lineUp() {
-    Receive resident = line[lined & (line.length - 1)];
-    Receive receive = resident != null && resident.isVacant() ? resident : seatAnother();
-    lined++;
-    return receive;
-  }
-
-  @Nullable Receive firstInLine() {
-    return served == lined ? null : line[served & (line.length - 1)];
-  }
-
-  /** Gives a INLINE message to the first in line, or returns false with nothing changed. */
-  boolean offerToLine(Span message) {
-    Receive first = firstInLine();
-    long length = message.size() - Wire.INLINE_BYTES;
-    long at = message.address();
-    if (first == null
-        || length < 0
-        || Raw.getLong(at + Wire.SOURCE) != Wire.pair(first.source(), first.tag())
-        || Raw.getLong(at + Wire.CONTEXT) != first.channel().context
-        || !first.takeFlat(at + Wire.INLINE_BYTES, length)) {
-      return false;
-    }
-    served++;
-    return true;
+  /** Returns a receive that is not in use. It is the same one until it has been begun. */
+  Receive spare() {
+    Receive resident = seats[tail & (seats.length - 1)];
+    return resident != null && resident.isVacant() ? resident : layer.newReceive();
   }
 
   void add(Receive receive) {
-    fileLine();
-    file(receive);
+    if (!filed.isEmpty()) {
+      file(receive);
+      return;
+    }
+    if (!receive.equals(seats[tail & (seats.length - 1)])) {
+      seat(receive);
+    }
+    receive.inLine = true;
+    tail++;
+  }
+
+  /**
+   * Gives an INLINE message to a receive near the head of the line, or returns false with nothing
+   * changed.
+   */
+  boolean offer(Span message) {
+    long length = message.size() - Wire.INLINE_BYTES;
+    if (length < 0) {
+      return false;
+    }
+    long at = message.address();
+    long pair = Raw.getLong(at + Wire.SOURCE);
+    Receive found = search(Raw.getLong(at + Wire.CONTEXT), Wire.source(pair), Wire.tag(pair));
+    if (found == null
+        || Wire.tag(pair) < 0
+        || !found.takeFlat(pair, at + Wire.INLINE_BYTES, length)) {
+      return false;
+    }
+    leaveLine(found);
+    return true;
   }
 
   /** Removes and returns the oldest receive that this message fits. */
   @Nullable Receive take(long context, int source, int tag) {
-    fileLine();
-    return filed.take(context, source, tag);
+    Receive found = search(context, source, tag);
+    if (found != null) {
+      leaveLine(found);
+      return found;
+    }
+    if (tail - head > LONGEST_SEARCH) {
+      fileLine();
+    }
+    return filed.isEmpty() ? null : filed.take(context, source, tag);
   }
 
+  /** Removes a receive if it is waiting. */
   void remove(Receive receive) {
-    fileLine();
-    filed.remove(receive.entry);
+    if (receive.inLine) {
+      leaveLine(receive);
+    } else if (receive.isFiled()) {
+      filed.remove(receive.entry());
+    }
   }
 
   /** Returns a copy of all that waits. */
   List<Receive> all() {
-    fileLine();
-    return filed.all();
-  }
-
-  private Receive seatAnother() {
-    if (lined - served == line.length) {
-      @Nullable Receive[] longer = new Receive[2 * line.length];
-      for (int i = served; i != lined; i++) {
-        longer[i & (longer.length - 1)] = line[i & (line.length - 1)];
+    List<Receive> all = filed.all();
+    for (int i = head; i != tail; i++) {
+      if (at(i).inLine) {
+        all.add(at(i));
       }
-      line = longer;
     }
-    Receive receive = layer.newReceive();
-    receive.seated = true;
-    seat(lined, receive);
-    return receive;
+    return all;
   }
 
-  private void seat(int count, @Nullable Receive successor) {
-    int place = count & (line.length - 1);
-    Receive leaving = line[place];
-    if (leaving != null) {
-      leaving.seated = false;
+  private @Nullable Receive search(long context, int source, int tag) {
+    for (int i = head; i != tail; i++) {
+      Receive receive = at(i);
+      if (receive.inLine && receive.accepts(context, source, tag)) {
+        return receive;
+      }
+      if (i - head == LONGEST_SEARCH) {
+        break;
+      }
     }
-    line[place] = successor;
+    return null;
+  }
+
+  private Receive at(int place) {
+    return Objects.requireNonNull(seats[place & (seats.length - 1)]);
+  }
+
+  private void leaveLine(Receive receive) {
+    receive.inLine = false;
+    while (head != tail && !at(head).inLine) {
+      head++;
+    }
+    if (head == tail && seats.length > MOST_IDLE_SEATS) {
+      resize(MOST_IDLE_SEATS);
+    }
+  }
+
+  private void seat(Receive receive) {
+    if (tail - head == seats.length) {
+      resize(2 * seats.length);
+    }
+    Receive leaving = seats[tail & (seats.length - 1)];
+    if (leaving != null) {
+      leaving.unseat();
+    }
+    seats[tail & (seats.length - 1)] = receive;
+    receive.seated = true;
+  }
+
+  /** Only those that wait keep a seat, so a receive that is never matched holds no others back. */
+  private void resize(int length) {
+    List<Receive> waiting = new ArrayList<>();
+    for (int i = 0; i < seats.length; i++) {
+      Receive resident = seats[(head + i) & (seats.length - 1)];
+      if (resident != null && resident.inLine) {
+        waiting.add(resident);
+      } else if (resident != null) {
+        resident.unseat();
+      }
+    }
+    seats =
+        waiting.toArray(
+            new Receive
+                [2 * waiting.size() < seats.length ? Math.min(length, seats.length) : length]);
+    head = 0;
+    tail = waiting.size();
   }
 
   private void fileLine() {
-    for (Receive first = firstInLine(); first != null; first = firstInLine()) {
-      seat(served++, null);
-      file(first);
+    for (; head != tail; head++) {
+      Receive receive = at(head);
+      if (receive.inLine) {
+        receive.inLine = false;
+        file(receive);
+      }
     }
   }
 
   private void file(Receive receive) {
-    filed.add(receive.entry, receive.channel().context, receive.source(), receive.tag());
+    filed.add(receive.entry(), receive.channel().context, receive.source(), receive.tag());
   }
 }

@@ -13,6 +13,7 @@ import org.jbtl.btl.Transfer;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.match.Entry;
 import org.jbtl.mpool.Access;
@@ -38,13 +39,14 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private static final int TO_SEND_FIN = 7;
   private static final int VACANT = 8;
 
-  final Entry<Receive> entry = new Entry<>(this);
-
-  /** Whether it has a place in the line of {@link PostedReceives}, to which it then returns. */
+  /** Whether it has a seat in {@link PostedReceives}, to which it then returns. */
   boolean seated;
 
+  boolean inLine;
+
   private final MessageLayer layer;
-  private final Convertor data = new Convertor();
+  private @Nullable Entry<Receive> entry;
+  private @Nullable Convertor data;
   private @Nullable Registration registration;
   private @Nullable RemoteKey origin;
 
@@ -71,12 +73,20 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private boolean cancelled;
   private boolean askedForStream;
 
+  /**
+   * Whether it refers to the program's memory, as one that took its message flat no longer does.
+   */
+  private boolean bound;
+
   Receive(MessageLayer layer) {
     this.layer = layer;
   }
 
   /** Returns the convertor to prepare before the receive is started. */
   public Convertor data() {
+    if (data == null) {
+      data = new Convertor();
+    }
     return data;
   }
 
@@ -125,18 +135,20 @@ public final class Receive extends Operation implements Outgoing, Completion {
   @Override
   public void release() {
     if (stage == IDLE) {
-      if (seated) {
-        stage = VACANT;
-      } else {
-        recycle();
+      if (bound) {
+        forgetMemory();
+      }
+      stage = VACANT;
+      if (!seated) {
+        layer.recycle(this);
       }
     }
   }
 
   @Override
   public void tryComplete() {
-    if (equals(layer.posted.firstInLine())) {
-      channel().serveLine(source);
+    if (inLine && flat != null) {
+      channel().serve(source, capacity);
     }
   }
 
@@ -184,14 +196,43 @@ public final class Receive extends Operation implements Outgoing, Completion {
     return stage == VACANT;
   }
 
-  /** Takes a whole message with the wanted envelope, or returns false to be given it as usual. */
-  boolean takeFlat(long address, long count) {
+  void unseat() {
+    seated = false;
+    if (stage == VACANT) {
+      layer.recycle(this);
+    }
+  }
+
+  Entry<Receive> entry() {
+    if (entry == null) {
+      entry = new Entry<>(this);
+    }
+    return entry;
+  }
+
+  boolean isFiled() {
+    return entry != null && entry.isQueued();
+  }
+
+  boolean isPosted() {
+    return stage == POSTED;
+  }
+
+  boolean accepts(long context, int sender, int sentTag) {
+    return (tag == sentTag || tag == ANY_TAG)
+        && (source == sender || source == ANY_SOURCE)
+        && channel().context == context;
+  }
+
+  /** Takes a whole message that it accepts, or returns false to be given it as usual. */
+  boolean takeFlat(long pair, long address, long count) {
     if (flat == null
         || count > capacity
         || !FlatMemory.write(flatOwner, flat, flatOffset, address, (int) count)) {
       return false;
     }
     dropFlat();
+    takeEnvelope(pair);
     length = count;
     stage = IDLE;
     finish();
@@ -200,8 +241,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   void begin(Channel on, int wantedSource, int wantedTag) {
     if (sink == null) {
-      capacity = data.size();
-      TypeMap.retain(data);
+      capacity = data().size();
+      TypeMap.retain(data());
     }
     await(on, wantedSource, wantedTag);
   }
@@ -280,8 +321,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
    */
   @Nullable Span place(long position, long count, Span view) {
     boolean fits = position == received && count <= Math.min(expected, capacity) - position;
-    return fits && problem == null && isInPlace() && data.memory().isNative()
-        ? view.wrap(data.memory(), position, count)
+    return fits && problem == null && isInPlace() && data().memory().isNative()
+        ? view.wrap(data().memory(), position, count)
         : null;
   }
 
@@ -289,7 +330,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   boolean placed(long position, int pieceFlags, long count) {
     checkPiece(position, count);
     received += count;
-    data.seek(received);
+    data().seek(received);
     return streamed(pieceFlags);
   }
 
@@ -300,10 +341,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   /** Ends the receive because a peer is gone; the transport has completed all that it held. */
   void abandon(MpiError loss) {
-    if (entry.isQueued()) {
-      layer.posted.remove(this);
-    }
-    if (stage != IDLE) {
+    layer.posted.remove(this);
+    if (stage != IDLE && stage != VACANT) {
       problem = loss;
       conclude();
     }
@@ -325,17 +364,18 @@ public final class Receive extends Operation implements Outgoing, Completion {
     tag = Wire.tag(pair);
   }
 
-  private void recycle() {
-    data.clear();
+  private void forgetMemory() {
+    if (data != null) {
+      data.clear();
+    }
     sink = null;
     dropFlat();
-    restart();
-    layer.recycle(this);
+    bound = false;
   }
 
   private void unflatten() {
     if (flat != null) {
-      data.prepare(FlatMemory.memoryOf(flat), flatOffset, capacity);
+      data().prepare(FlatMemory.memoryOf(flat), flatOffset, capacity);
       dropFlat();
     }
   }
@@ -354,7 +394,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
     if (taken > 0 && problem == null) {
       try {
         if (sink == null) {
-          data.unpack(bytes, offset, taken);
+          data().unpack(bytes, offset, taken);
         } else {
           sink.consume(received, bytes, offset, taken);
         }
@@ -387,7 +427,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   private boolean isInPlace() {
-    return sink == null && data.isContiguous();
+    return sink == null && data().isContiguous();
   }
 
   private void proceed(int next) {
@@ -397,7 +437,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   private boolean get() {
     Endpoint endpoint = lane().endpoint;
-    Transfer transfer = endpoint.prepareDestination(data, expected);
+    Transfer transfer = endpoint.prepareDestination(data(), expected);
     if (transfer == null) {
       return false;
     }
@@ -418,7 +458,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
     room.putLong(Wire.CTS_SEND, sendId)
         .putLong(Wire.CTS_RECEIVE, id)
         .putLong(Wire.CTS_WANTED, expected)
-        .putInt(Wire.CTS_FLAGS, isInPlace() && data.memory().isNative() ? Wire.CONTIGUOUS : 0);
+        .putInt(Wire.CTS_FLAGS, isInPlace() && data().memory().isNative() ? Wire.CONTIGUOUS : 0);
     if (key != null) {
       key.writeTo(room, Wire.CTS_BYTES);
     }
@@ -434,13 +474,13 @@ public final class Receive extends Operation implements Outgoing, Completion {
     if ((flags & Wire.CONTIGUOUS) == 0
         || !isInPlace()
         || !endpoint.module().has(Capability.PUT)
-        || expected < endpoint.rmaThreshold(data.memory())) {
+        || expected < endpoint.rmaThreshold(data().memory())) {
       return null;
     }
     if (registration == null) {
       registration = new Registration();
     }
-    RemoteKey key = endpoint.module().register(data.memory(), Access.WRITE, registration).key();
+    RemoteKey key = endpoint.module().register(data().memory(), Access.WRITE, registration).key();
     if (!key.isExposed()) {
       withdrawKey();
       return null;
@@ -469,7 +509,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
       leaveLane();
     }
     received = 0;
-    data.memory().release();
+    bound = true;
+    if (data != null) {
+      data.memory().release();
+    }
     if (problem != null) {
       fail(problem);
       problem = null;

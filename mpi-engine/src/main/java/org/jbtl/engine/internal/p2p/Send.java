@@ -41,8 +41,8 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   private final MessageLayer layer;
   private final Convertor data = new Convertor();
-  private final Registration registration = new Registration();
-  private final RemoteKey target = new RemoteKey();
+  private @Nullable Registration registration;
+  private @Nullable RemoteKey target;
   private @Nullable Channel channel;
   private @Nullable Lane lane;
   private @Nullable MpiError problem;
@@ -243,7 +243,7 @@ public final class Send extends Operation implements Outgoing, Completion {
         end > 0 && end <= data.size() && receiveId >= 0 && (!keyed || data.isContiguous()),
         "a request for data that was not offered");
     if (keyed) {
-      target.readFrom(message, Wire.CTS_BYTES);
+      target = (target == null ? new RemoteKey() : target).readFrom(message, Wire.CTS_BYTES);
     }
     buffered = (message.getInt(Wire.CTS_FLAGS) & Wire.CONTIGUOUS) == 0;
     stage = keyed ? Stage.TO_PUT : Stage.STREAMING;
@@ -291,14 +291,14 @@ public final class Send extends Operation implements Outgoing, Completion {
     int piece = eager && !dataFollows ? (int) Math.min(length, via.pieceLimit) : 0;
     Span room = via.claim(Wire.RTS, Wire.RTS_BYTES + (keyed ? RemoteKey.BYTES : piece));
     if (room == null) {
-      registration.close();
+      withdrawKey();
       return false;
     }
     if (synchronous || !eager) {
       id = layer.sends.add(this);
     }
     if (keyed) {
-      registration.key().writeTo(room, Wire.RTS_BYTES);
+      Objects.requireNonNull(registration).key().writeTo(room, Wire.RTS_BYTES);
     }
     pack(room, Wire.RTS_BYTES, piece);
     int flags =
@@ -343,11 +343,20 @@ public final class Send extends Operation implements Outgoing, Completion {
         || data.size() < via.endpoint.rmaThreshold(data.memory())) {
       return false;
     }
+    if (registration == null) {
+      registration = new Registration();
+    }
     if (!module.register(data.memory(), Access.READ, registration).key().isExposed()) {
-      registration.close();
+      withdrawKey();
       return false;
     }
     return true;
+  }
+
+  private void withdrawKey() {
+    if (registration != null) {
+      registration.close();
+    }
   }
 
   private boolean stream() {
@@ -412,7 +421,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
     stage = Stage.PUTTING;
     inFlight++;
-    transfer.addRemote(target, 0, end).put(this);
+    transfer.addRemote(Objects.requireNonNull(target), 0, end).put(this);
     return true;
   }
 
@@ -437,7 +446,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
     stage = Stage.IDLE;
     lane().disowned -= disowned ? 1 : 0;
-    registration.close();
+    withdrawKey();
     data.memory().release();
     if (id != NO_ID) {
       layer.sends.remove(id);

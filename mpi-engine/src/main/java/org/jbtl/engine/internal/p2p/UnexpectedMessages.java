@@ -30,6 +30,10 @@ final class UnexpectedMessages {
     return arrivals;
   }
 
+  boolean hasPointToPoint() {
+    return !pointToPoint.isEmpty();
+  }
+
   /** Returns the oldest message that fits the pattern, and leaves it queued. */
   @Nullable UnexpectedMessage find(long context, int source, int tag) {
     return queueOf(context).find(context, source, tag);

@@ -1,175 +1,209 @@
 package org.jbtl.engine.internal.rma;
 
-import java.lang.foreign.Arena;
+import java.util.Objects;
 import org.jbtl.btl.Convertor;
+import org.jbtl.btl.Transfer;
 import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A window's puts, gets and accumulates. Puts and gets return once started. An accumulate reads,
- * combines and writes back under the target's lock before it returns, which makes accumulates
- * atomic and keeps each origin's in order.
+ * A window's puts, gets and accumulates, each by the best path to its target: loads and stores if
+ * the memory is mapped here, the transport's own transfer if it has one, or else a request to the
+ * target. All accumulates to a rank take its accumulate lock, whoever applies them.
  */
 public final class Accesses {
-  /** What a call names in the window: {@code count} items from a displacement of some rank. */
-  public record Range(int rank, long displacement, long count, TypeMap type) {}
-
   private final Worker worker;
   private final Epochs epochs;
-  private final WindowLocks locks;
-  private final Staging.Pool stagingPool = new Staging.Pool();
+  private final Completions completions;
+  private final MappedPath mapped;
+  private final TransferPath transfers;
+  private final MessagePath messages;
 
   /** This rank's own part of the window; null if the window is dynamic. */
   private final @Nullable Span own;
 
-  Accesses(Worker worker, Epochs epochs, WindowLocks locks, @Nullable Span own) {
+  Accesses(
+      Worker worker,
+      Epochs epochs,
+      Completions completions,
+      MappedPath mapped,
+      TransferPath transfers,
+      MessagePath messages,
+      @Nullable Span own) {
     this.worker = worker;
     this.epochs = epochs;
-    this.locks = locks;
+    this.completions = completions;
+    this.mapped = mapped;
+    this.transfers = transfers;
+    this.messages = messages;
     this.own = own;
   }
 
-  public Operation put(Convertor origin, Range range) {
-    Place place = locate(range, origin.size(), Long.MAX_VALUE);
-    if (place == null) {
-      return Operation.COMPLETED;
-    }
-    return RmaOperation.put(
-        worker,
-        movesDirectly(origin, place)
-            ? origin.memory()
-            : copyOf(origin, Span.of(Arena.ofAuto().allocate(origin.size()))),
-        place);
-  }
-
-  public Operation get(Convertor origin, Range range) {
-    Place place = locate(range, -1, origin.size());
-    if (place == null) {
-      return Operation.COMPLETED;
-    }
-    return movesDirectly(origin, place)
-        ? RmaOperation.get(worker, origin.memory(), null, place)
-        : RmaOperation.get(worker, Span.of(Arena.ofAuto().allocate(place.bytes())), origin, place);
-  }
-
   /**
-   * Combines {@code origin} into the range, and gives {@code result} what was there before.
-   *
-   * @param origin null to only fetch
+   * The first step of a put or get: copies between flat memory and a mapped target. Returns false,
+   * with nothing done, for anything else. The lengths are as from {@link TypeMap#shortRun}.
    */
-  public void accumulate(
-      @Nullable Convertor origin, @Nullable Convertor result, Range range, Reduction reduction) {
-    Place place =
-        locate(
-            range,
-            origin == null ? -1 : origin.size(),
-            result == null ? Long.MAX_VALUE : result.size());
-    if (place == null) {
-      return;
+  public boolean copyFlat(
+      boolean putting,
+      @Nullable Object buffer,
+      long offset,
+      long bytes,
+      int rank,
+      long displacement,
+      long targetBytes) {
+    Target target = own == null || bytes != targetBytes ? null : epochs.admitted(rank);
+    if (target == null || displacement >>> Integer.SIZE - 1 != 0) {
+      return false;
     }
-    try (Staging staging = stagingPool.borrow()) {
-      Span operand =
-          origin == null
-              ? null
-              : origin.isContiguous()
-                  ? TypeMap.retain(origin).memory()
-                  : copyOf(origin, staging.take(origin.size()));
-      update(
-          place,
-          result,
-          staging,
-          current -> {
-            if (operand != null) {
-              reduction.apply(operand, 0, current, 0, current, 0, place.bytes());
-            }
-            return operand != null;
-          });
-    } finally {
-      release(origin);
+    long at = displacement * target.displacementUnit;
+    long address =
+        at < 0 || at > target.memory.length() - bytes
+            ? 0
+            : target.endpoint.mappedAddress(target.memory);
+    Object flat = address == 0 ? null : FlatMemory.handleOf(buffer, offset, bytes, !putting);
+    if (flat == null) {
+      return false;
     }
+    if (putting) {
+      FlatMemory.read(buffer, flat, offset, address + at, (int) bytes);
+      return true;
+    }
+    return FlatMemory.write(buffer, flat, offset, address + at, (int) bytes);
+  }
+
+  /** Starts a put of the access's {@code origin}, and returns whether it has yet to finish. */
+  public boolean put(RmaAccess access, int rank, long displacement, long count, TypeMap type) {
+    if (!locate(access, rank, displacement, count, type, access.origin.size(), Long.MAX_VALUE)) {
+      return false;
+    }
+    long address = access.target().endpoint.mappedAddress(access.key);
+    if (address != 0) {
+      mapped.put(access, address);
+      return false;
+    }
+    boolean transfer = suitsTransfer(access);
+    if ((transfer && !access.origin.isContiguous()) || mayBeOwn(access, access.origin)) {
+      stageOrigin(access);
+    }
+    completions.activate(access.target());
+    if (transfer) {
+      transfers.move(access, Transfer.Kind.PUT, access.origin.memory());
+    } else {
+      messages.send(access, RmaWire.PUT, false);
+    }
+    return true;
+  }
+
+  /** Starts a get into the access's {@code result}, and returns whether it has yet to finish. */
+  public boolean get(RmaAccess access, int rank, long displacement, long count, TypeMap type) {
+    if (!locate(access, rank, displacement, count, type, -1, access.result.size())) {
+      return false;
+    }
+    long address = access.target().endpoint.mappedAddress(access.key);
+    if (address != 0) {
+      mapped.get(access, address);
+      return false;
+    }
+    boolean transfer = suitsTransfer(access);
+    if ((transfer && !access.result.isContiguous()) || mayBeOwn(access, access.result)) {
+      access.landing = access.staging.take(access.bytes);
+    }
+    completions.activate(access.target());
+    if (transfer) {
+      transfers.move(
+          access,
+          Transfer.Kind.GET,
+          Objects.requireNonNullElse(access.landing, access.result.memory()));
+    } else {
+      messages.send(access, RmaWire.GET, true);
+    }
+    return true;
   }
 
   /**
-   * Stores {@code origin} in one element if that equals {@code expected}, and fetches the old one.
-   */
-  public void compareAndSwap(Convertor origin, Convertor expected, Convertor result, Range range) {
-    Place place = locate(range, origin.size(), result.size());
-    if (place == null) {
-      return;
-    }
-    try (Staging staging = stagingPool.borrow()) {
-      Span replacement = copyOf(origin, staging.take(origin.size()));
-      Span wanted = copyOf(expected, staging.take(expected.size()));
-      update(
-          place,
-          result,
-          staging,
-          current -> {
-            boolean equal = current.segment().mismatch(wanted.segment()) < 0;
-            Span.copy(replacement, 0, current, 0, place.bytes());
-            return equal;
-          });
-    }
-  }
-
-  private interface Change {
-    /** Changes the target's bytes in place, and returns whether they are to be written back. */
-    boolean apply(Span current);
-  }
-
-  private void update(Place place, @Nullable Convertor result, Staging staging, Change change) {
-    place.type().checkComputableIn(place.held());
-    Span current = staging.take(place.bytes());
-    if (result == null) {
-      updateLocked(place, current, null, change);
-      return;
-    }
-    Span before = staging.take(place.bytes());
-    TypeMap.retain(result);
-    try {
-      updateLocked(place, current, before, change);
-      result.unpack(before, 0, place.bytes());
-    } finally {
-      release(result);
-    }
-  }
-
-  private void updateLocked(Place place, Span current, @Nullable Span before, Change change) {
-    locks.lockAccumulate(place.target());
-    try {
-      worker.await(RmaOperation.get(worker, current, null, place));
-      if (before != null) {
-        Span.copy(current, 0, before, 0, place.bytes());
-      }
-      if (change.apply(current)) {
-        worker.await(RmaOperation.put(worker, current, place));
-      }
-    } finally {
-      locks.unlockAccumulate(place.target());
-    }
-  }
-
-  /**
-   * Checks a range, and returns null if nothing is to be moved.
+   * Starts to combine the access's {@code origin} into the target, and returns whether it has yet
+   * to finish.
    *
-   * @param given the bytes that the origin brings, or -1 if it brings none
+   * @param operation a code of {@link Reduction}'s
+   * @param fetches whether {@code result} gets what was there before
+   */
+  public boolean accumulate(
+      RmaAccess access,
+      int rank,
+      long displacement,
+      long count,
+      TypeMap type,
+      int operation,
+      boolean fetches) {
+    Reduction reduction = Reduction.withCode(operation);
+    long given =
+        operation == Reduction.COMPARE_AND_SWAP || (fetches && reduction.isNoOp())
+            ? -1
+            : access.origin.size();
+    if (!locate(
+        access,
+        rank,
+        displacement,
+        count,
+        type,
+        given,
+        fetches ? access.result.size() : Long.MAX_VALUE)) {
+      return false;
+    }
+    type.checkComputableIn(access.held);
+    if (mapped.accumulate(access, reduction, fetches)) {
+      return false;
+    }
+    if (access.origin.memory().overlaps(access.result.memory())
+        || mayBeOwn(access, access.origin)) {
+      stageOrigin(access);
+    }
+    completions.activate(access.target());
+    messages.send(access, operation, fetches);
+    return true;
+  }
+
+  /**
+   * Makes the access's {@code origin} the operand of a compare-and-swap; {@code result} holds what
+   * is expected.
+   */
+  public static void joinOperands(RmaAccess access) {
+    long bytes = access.origin.size();
+    Span both = access.operands.take(2 * bytes);
+    access.origin.pack(both, 0, bytes);
+    access.result.pack(both, bytes, bytes);
+    access.origin.prepare(both);
+  }
+
+  /**
+   * Checks a range, and returns false if nothing is to be moved.
+   *
+   * @param given the bytes that the origin brings, or -1 if the range decides
    * @param room the bytes that the origin can take
    */
-  private @Nullable Place locate(Range range, long given, long room) {
-    if (range.count < 0) {
-      throw ErrorClass.COUNT.error("the target count is negative: " + range.count);
+  private boolean locate(
+      RmaAccess access,
+      int rank,
+      long displacement,
+      long count,
+      TypeMap type,
+      long given,
+      long room) {
+    if (count < 0) {
+      throw ErrorClass.COUNT.error("the target count is negative: " + count);
     }
-    if (range.rank == Operation.PROC_NULL) {
-      return null;
+    if (rank == Operation.PROC_NULL) {
+      return false;
     }
-    Target target = epochs.admit(range.rank);
-    TypeMap type = range.type;
-    long named = Math.multiplyExact(range.count, type.size());
+    Target target = epochs.admit(rank);
+    long named = Math.multiplyExact(count, type.size());
     long bytes = given < 0 ? named : given;
     if (bytes > named || bytes > room) {
       throw ErrorClass.TYPE.error(
@@ -179,56 +213,60 @@ public final class Accesses {
               + Math.min(named, room)
               + ": the counts and types disagree");
     }
-    if (range.displacement < 0) {
-      throw ErrorClass.DISP.error("the displacement is negative: " + range.displacement);
+    if (displacement < 0) {
+      throw ErrorClass.DISP.error("the displacement is negative: " + displacement);
     }
     if (bytes == 0) {
-      return null;
+      return false;
     }
-    long offset = range.displacement * target.displacementUnit;
-    Place place =
-        own == null
-            ? lookUp(target, offset, type, bytes)
-            : new Place(target, target.memory, target.held, offset, type, bytes);
-    long reach = (Math.ceilDiv(bytes, type.size()) - 1) * type.extent();
+    long offset = displacement * target.displacementUnit;
+    access.locate(target, target.memory, offset, type, bytes);
+    access.held = target.held;
+    boolean found = own != null || Directory.find(worker, transfers, access);
+    long reach = type.isDense() ? 0 : (Math.ceilDiv(bytes, type.size()) - 1) * type.extent();
     long low = type.trueLowerBound() + Math.min(0, reach);
-    long high = type.trueLowerBound() + type.trueExtent() + Math.max(0, reach);
-    if (place == null || place.offset() + low < 0 || place.offset() + high > place.key().length()) {
-      throw ErrorClass.RMA_RANGE.error(
-          "bytes "
-              + (offset + low)
-              + " to "
-              + (offset + high)
-              + " lie outside "
-              + (own == null
-                  ? "the memory attached"
-                  : "the window of " + target.memory.length() + " bytes")
-              + " on rank "
-              + range.rank);
+    long high =
+        type.isDense() ? bytes : type.trueLowerBound() + type.trueExtent() + Math.max(0, reach);
+    if (!found || access.offset + low < 0 || access.offset + high > access.key.length()) {
+      throw outside(target, offset + low, offset + high);
     }
-    return place;
+    TypeMap.retain(access.origin);
+    TypeMap.retain(access.result);
+    return true;
   }
 
-  private @Nullable Place lookUp(Target target, long displacement, TypeMap type, long bytes) {
-    try (Staging staging = stagingPool.borrow()) {
-      return Directory.find(worker, staging, target, displacement, type, bytes);
-    }
+  private MpiError outside(Target target, long from, long to) {
+    return ErrorClass.RMA_RANGE.error(
+        "bytes "
+            + from
+            + " to "
+            + to
+            + " lie outside "
+            + (own == null
+                ? "the memory attached"
+                : "the window of " + target.memory.length() + " bytes")
+            + " on rank "
+            + target.rank);
   }
 
-  /** Data goes through a copy if it has gaps, or may lie in the very memory that it goes to. */
-  private boolean movesDirectly(Convertor origin, Place place) {
-    boolean toSelf = place.target().endpoint.peer().equals(worker.family().btl().job().self());
-    return origin.isContiguous() && !(toSelf && (own == null || own.overlaps(origin.memory())));
+  /**
+   * With no help from the hardware, only long data gains by a transfer, which is sent from where it
+   * lies.
+   */
+  private static boolean suitsTransfer(RmaAccess access) {
+    TypeMap type = access.type;
+    boolean oneRun =
+        type.layout().isContiguous()
+            && (access.bytes <= type.size() || type.extent() == type.size());
+    return oneRun && (access.key.isExposed() || access.bytes > MessagePath.room(access.target()));
   }
 
-  private static void release(@Nullable Convertor data) {
-    if (data != null) {
-      data.memory().release();
-    }
+  /** Returns whether data may lie in the very memory that the access names. */
+  private boolean mayBeOwn(RmaAccess access, Convertor data) {
+    return access.target().rank == epochs.ownRank() && (own == null || own.overlaps(data.memory()));
   }
 
-  private static Span copyOf(Convertor data, Span copy) {
-    data.pack(copy, 0, data.size());
-    return copy;
+  private static void stageOrigin(RmaAccess access) {
+    access.origin.prepare(MappedPath.copyOf(access.origin, access.origin.size(), access.staging));
   }
 }

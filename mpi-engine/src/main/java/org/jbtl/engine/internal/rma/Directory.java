@@ -5,6 +5,7 @@ import java.util.List;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
+import org.jbtl.btl.Transfer;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.internal.Worker;
@@ -12,6 +13,7 @@ import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,26 +117,38 @@ final class Directory {
     }
   }
 
-  /** Asks a target which of its regions holds {@code displacement}, and returns the place in it. */
-  static @Nullable Place find(
-      Worker worker, Staging staging, Target target, long displacement, TypeMap type, long bytes) {
-    Span table = staging.take(rowOffset(MOST_REGIONS));
-    read(worker, target, table, Long.BYTES);
-    int rows = Math.clamp(table.getLong(0), 0, MOST_REGIONS);
-    read(worker, target, table, rowOffset(rows));
-    RemoteKey key = new RemoteKey();
-    for (int row = 0; row < rows; row++) {
-      long at = rowOffset(row);
-      long offset = displacement - table.getLong(at);
-      long first = offset + type.trueLowerBound();
-      if (first >= 0
-          && table.getLong(at + CHECK) == checkOf(table, at)
-          && first < key.readFrom(table, at + KEY).length()) {
-        return new Place(
-            target, key, Element.ofCode((int) table.getLong(at + ELEMENT)), offset, type, bytes);
+  /** Returns the memory that is attached at exactly this displacement, or null. */
+  @Nullable Span memoryAt(long displacement) {
+    for (int i = 0; i < regions.size(); i++) {
+      if (regions.get(i).displacement == displacement) {
+        return regions.get(i).memory;
       }
     }
     return null;
+  }
+
+  /**
+   * Asks an access's target which of its regions holds the offset, and makes the access refer to
+   * that.
+   */
+  static boolean find(Worker worker, TransferPath transfers, RmaAccess access) {
+    Span table = access.staging.take(rowOffset(MOST_REGIONS));
+    read(worker, transfers, access.target(), table, Long.BYTES);
+    int rows = Math.clamp(table.getLong(0), 0, MOST_REGIONS);
+    read(worker, transfers, access.target(), table, rowOffset(rows));
+    for (int row = 0; row < rows; row++) {
+      long at = rowOffset(row);
+      long first = access.offset - table.getLong(at) + access.type.trueLowerBound();
+      if (first >= 0
+          && table.getLong(at + CHECK) == checkOf(table, at)
+          && first < access.key.readFrom(table, at + KEY).length()) {
+        access.region = table.getLong(at);
+        access.offset -= access.region;
+        access.held = Element.ofCode((int) table.getLong(at + ELEMENT));
+        return true;
+      }
+    }
+    return false;
   }
 
   private static long checkOf(Span table, long row) {
@@ -145,8 +159,21 @@ final class Directory {
     return check;
   }
 
-  private static void read(Worker worker, Target target, Span table, long bytes) {
-    worker.await(RmaOperation.get(worker, table, null, new Place(target, target.memory, 0, bytes)));
+  private static void read(
+      Worker worker, TransferPath transfers, Target target, Span table, long bytes) {
+    long mapped = target.endpoint.mappedAddress(target.memory);
+    if (mapped != 0 && bytes <= target.memory.length()) {
+      Raw.copy(mapped, table.address(), bytes);
+      return;
+    }
+    RmaAccess access = worker.windowService().newAccess();
+    try {
+      transfers.move(
+          access.locate(target, target.memory, 0, TypeMap.BYTES, bytes), Transfer.Kind.GET, table);
+      worker.await(access);
+    } finally {
+      access.release();
+    }
   }
 
   @SuppressWarnings("ReferenceEquality") // the same array, not an equal one

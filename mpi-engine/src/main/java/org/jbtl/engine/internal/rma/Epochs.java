@@ -9,8 +9,10 @@ import org.jbtl.engine.ProcessGroup;
 import org.jbtl.engine.SendMode;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.coll.Barrier;
 import org.jbtl.engine.internal.coll.CollectiveKind;
 import org.jbtl.engine.internal.coll.InternalCollectives;
+import org.jbtl.engine.internal.coll.Schedule;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.p2p.Channel;
@@ -33,76 +35,97 @@ public final class Epochs {
   private final Context context;
   private final Channel channel;
   private final Worker worker;
-  private final List<Target> targets;
+  private final Target[] targets;
   private final WindowLocks locks;
+  private final Completions completions;
+  private final boolean allLockable;
+
+  /** The targets of {@link #start}, or those that {@link #lockAll} has locked so far. */
+  private final List<Target> opened = new ArrayList<>();
+
+  private final List<Operation> exposure = new ArrayList<>();
   private boolean fenced;
   private boolean lockedAll;
+  private boolean started;
+  private boolean posted;
+  private int assertionOfLockAll;
   private int holds;
-  private @Nullable List<Target> started;
-  private @Nullable List<Operation> exposure;
 
-  Epochs(Context context, List<Target> targets, WindowLocks locks) {
+  Epochs(Context context, List<Target> targets, WindowLocks locks, Completions completions) {
     this.context = context;
     this.channel = context.pointToPoint();
     this.worker = channel.worker();
-    this.targets = targets;
+    this.targets = targets.toArray(new Target[0]);
     this.locks = locks;
+    this.completions = completions;
+    boolean lockable = true;
+    for (Target target : targets) {
+      lockable &= target.lockable;
+    }
+    allLockable = lockable;
   }
 
   public void fence(int assertion) {
-    context.team().beginCall(CollectiveKind.WINDOW_FENCE);
+    Schedule barrier = context.team().schedule(CollectiveKind.WINDOW_FENCE, true);
     try {
       checkAssertion(assertion, NO_PRECEDE | NO_PUT | NO_STORE | NO_SUCCEED);
       checkClosed("fence");
-      drain(targets);
-      InternalCollectives.barrier(context.team());
-      fenced = (assertion & NO_SUCCEED) == 0;
-    } finally {
-      context.team().endCall();
+      completions.drainAll(true);
+      Barrier.plan(barrier);
+    } catch (RuntimeException e) {
+      barrier.abandon(e);
+      throw e;
     }
+    barrier.run();
+    fenced = (assertion & NO_SUCCEED) == 0;
   }
 
   /** Opens this rank's memory to some processes. */
   public void post(ProcessGroup processes, int assertion) {
     checkAssertion(assertion, NO_CHECK | NO_PUT | NO_STORE);
-    require(exposure == null, "the window is already posted");
-    List<Operation> completions = new ArrayList<>();
-    for (Target origin : targetsOf(processes)) {
-      completions.add(expect(origin, COMPLETED_TAG));
+    require(!posted, "the window is already posted");
+    checkMembers(processes);
+    exposure.clear();
+    for (int i = 0; i < processes.size(); i++) {
+      Target origin = memberOf(processes, i);
+      exposure.add(expect(origin, COMPLETED_TAG));
       // Not awaited here: without credit it ends only once the origin has called start.
-      completions.add(tell(origin, POSTED_TAG));
+      exposure.add(tell(origin, POSTED_TAG));
     }
-    exposure = completions;
+    posted = true;
   }
 
   /** Begins to access some processes; the first access to each waits for its post. */
   public void start(ProcessGroup processes, int assertion) {
     checkAssertion(assertion, NO_CHECK);
-    require(started == null && holds == 0, "an access epoch is already open");
-    started = targetsOf(processes);
+    require(!started && holds == 0, "an access epoch is already open");
+    checkMembers(processes);
+    started = true;
     fenced = false;
-    for (Target target : started) {
+    opened.clear();
+    for (int i = 0; i < processes.size(); i++) {
+      Target target = memberOf(processes, i);
+      opened.add(target);
       target.hold = Hold.STARTED;
       target.permit = expect(target, POSTED_TAG);
     }
   }
 
   public void complete() {
-    List<Target> accessed = started;
-    if (accessed == null) {
-      throw ErrorClass.RMA_SYNC.error("complete without start");
-    }
-    started = null;
-    for (Target target : accessed) {
-      target.hold = Hold.NONE;
+    require(started, "complete without start");
+    started = false;
+    for (int i = 0; i < opened.size(); i++) {
+      opened.get(i).hold = Hold.NONE;
+      completions.requestFlush(opened.get(i));
     }
     // One target's failure must not leave the others waiting.
     MpiError first = null;
-    for (Target target : accessed) {
+    for (int i = 0; i < opened.size(); i++) {
+      Target target = opened.get(i);
       try {
-        drain(List.of(target));
+        completions.drain(target, true);
         awaitPermit(target);
-        worker.await(tell(target, COMPLETED_TAG));
+        finish(tell(target, COMPLETED_TAG));
       } catch (MpiError e) {
         first = first == null ? e : first;
       }
@@ -114,20 +137,18 @@ public final class Epochs {
 
   /** Ends the epoch that {@link #post} opened if every origin has completed, and says whether. */
   public boolean endExposure(boolean wait) {
-    List<Operation> completions = exposure;
-    if (completions == null) {
-      throw ErrorClass.RMA_SYNC.error("wait or test without post");
-    }
+    require(posted, "wait or test without post");
     if (!wait) {
       worker.poll();
-      if (!completions.stream().allMatch(Operation::isDone)) {
-        return false;
+      for (int i = 0; i < exposure.size(); i++) {
+        if (!exposure.get(i).isDone()) {
+          return false;
+        }
       }
     }
-    exposure = null;
-    for (Operation completion : completions) {
-      worker.await(completion);
-      completion.release();
+    posted = false;
+    for (int i = 0; i < exposure.size(); i++) {
+      finish(exposure.get(i));
     }
     return true;
   }
@@ -135,46 +156,68 @@ public final class Epochs {
   public void lock(int rank, boolean exclusive, int assertion) {
     checkAssertion(assertion, NO_CHECK);
     Target target = target(rank);
-    require(
-        started == null && target.hold == Hold.NONE,
-        "an access epoch on rank " + rank + " is already open");
-    checkLockable(target);
+    if (started || lockedAll || target.hold != Hold.NONE) {
+      throw ErrorClass.RMA_SYNC.error("an access epoch on rank " + rank + " is already open");
+    }
+    checkLockable(target.lockable && targets[ownRank()].lockable);
     acquire(target, exclusive, assertion);
   }
 
   public void unlock(int rank) {
     Target target = target(rank);
-    require(isLocked(target) && !lockedAll, "unlock of rank " + rank + " without lock");
+    if (!isLocked(target) || lockedAll) {
+      throw ErrorClass.RMA_SYNC.error("unlock of rank " + rank + " without lock");
+    }
     release(target);
   }
 
+  /**
+   * Locks this rank, whose memory the program may touch at once; each other is locked on first use.
+   */
   public void lockAll(int assertion) {
     checkAssertion(assertion, NO_CHECK);
-    require(started == null && holds == 0, "an access epoch is already open");
-    targets.forEach(this::checkLockable);
-    for (Target target : targets) {
-      acquire(target, false, assertion);
-    }
-    lockedAll = true; // after a failure, unlock releases the locks that were taken
+    require(!started && holds == 0, "an access epoch is already open");
+    checkLockable(allLockable);
+    opened.clear();
+    assertionOfLockAll = assertion;
+    lockLazily(targets[ownRank()]);
+    lockedAll = true;
   }
 
   public void unlockAll() {
     require(lockedAll, "unlockAll without lockAll");
     lockedAll = false;
-    for (Target target : targets) {
-      release(target);
+    for (int i = 0; i < opened.size(); i++) {
+      completions.requestFlush(opened.get(i));
+    }
+    MpiError first = null;
+    for (int i = 0; i < opened.size(); i++) {
+      try {
+        release(opened.get(i));
+      } catch (MpiError e) {
+        first = first == null ? e : first;
+      }
+    }
+    if (first != null) {
+      throw first;
     }
   }
 
-  public void flush(int rank) {
+  /** Completes the accesses to a rank: at the target if {@code remotely}, and else only here. */
+  public void flush(int rank, boolean remotely) {
     Target target = target(rank);
-    require(isLocked(target), "flush of rank " + rank + " without lock");
-    drain(List.of(target));
+    if (!isLocked(target)) {
+      if (!lockedAll) {
+        throw ErrorClass.RMA_SYNC.error("flush of rank " + rank + " without lock");
+      }
+      lockLazily(target);
+    }
+    completions.drain(target, remotely);
   }
 
-  public void flushAll() {
+  public void flushAll(boolean remotely) {
     require(holds > 0, "flush without lock");
-    drain(targets);
+    completions.drainAll(remotely);
   }
 
   /** Orders this rank's own loads and stores, and serves peers whose accesses need it. */
@@ -183,12 +226,27 @@ public final class Epochs {
     VarHandle.fullFence();
   }
 
-  /** Returns a target that may be accessed now. */
+  int ownRank() {
+    return context.rank();
+  }
+
+  /** Returns a target that may be accessed with no more ado, or null. */
+  @Nullable Target admitted(int rank) {
+    Target target = rank >= 0 && rank < targets.length ? targets[rank] : null;
+    return target != null && (target.hold != Hold.NONE || fenced) && target.permit == null
+        ? target
+        : null;
+  }
+
+  /** Returns a target once it may be accessed. */
   Target admit(int rank) {
     Target target = target(rank);
     if (target.hold == Hold.NONE && !fenced) {
-      throw ErrorClass.RMA_SYNC.error(
-          "rank " + rank + " is accessed outside an epoch: call fence, start or lock first");
+      if (!lockedAll) {
+        throw ErrorClass.RMA_SYNC.error(
+            "rank " + rank + " is accessed outside an epoch: call fence, start or lock first");
+      }
+      lockLazily(target);
     }
     awaitPermit(target);
     return target;
@@ -199,19 +257,37 @@ public final class Epochs {
     context.team().beginCall(CollectiveKind.WINDOW_FREE);
     try {
       checkClosed("free");
-      drain(targets);
+      completions.drainAll(true);
       InternalCollectives.barrier(context.team());
     } finally {
       context.team().endCall();
     }
   }
 
+  private void lockLazily(Target target) {
+    boolean takes = (assertionOfLockAll & NO_CHECK) == 0;
+    if (takes) {
+      locks.lock(target, false);
+    }
+    if (target.hold == Hold.NONE) {
+      hold(target, Hold.SHARED, takes);
+      opened.add(target);
+    } else if (takes) {
+      locks.unlock(target, false); // another thread was quicker
+    }
+  }
+
   private void acquire(Target target, boolean exclusive, int assertion) {
-    target.locked = (assertion & NO_CHECK) == 0;
-    if (target.locked) {
+    boolean takes = (assertion & NO_CHECK) == 0;
+    if (takes) {
       locks.lock(target, exclusive);
     }
-    target.hold = exclusive ? Hold.EXCLUSIVE : Hold.SHARED;
+    hold(target, exclusive ? Hold.EXCLUSIVE : Hold.SHARED, takes);
+  }
+
+  private void hold(Target target, Hold hold, boolean locked) {
+    target.locked = locked;
+    target.hold = hold;
     fenced = false;
     holds++;
   }
@@ -222,7 +298,12 @@ public final class Epochs {
     target.hold = Hold.NONE;
     holds--;
     try {
-      drain(List.of(target));
+      // An unlock is an atomic instruction or a transfer, either of which orders what came before.
+      if (locked) {
+        completions.awaitAccesses(target, true);
+      } else {
+        completions.drain(target, true);
+      }
     } finally {
       if (locked) {
         locks.unlock(target, exclusive);
@@ -230,30 +311,28 @@ public final class Epochs {
     }
   }
 
-  private void drain(List<Target> some) {
-    worker.progress(); // a rank that only ever flushes must still serve its peers
-    MpiError first = null;
-    for (Target target : some) {
-      if (target.unfinished > 0) {
-        worker.awaitUntil(
-            () -> target.unfinished == 0, () -> "one-sided accesses to " + target.endpoint);
-      }
-      first = first == null ? target.failure : first;
-      target.failure = null;
-    }
-    // A put to mapped memory is a plain store, which a later load could otherwise overtake.
-    VarHandle.fullFence();
-    if (first != null) {
-      throw first;
-    }
-  }
-
   private void awaitPermit(Target target) {
     Operation permit = target.permit;
     if (permit != null) {
-      worker.await(permit);
-      target.permit = null;
+      permit.tryComplete();
+      // Threads that wait for it together must not find it in use for something else.
+      target.waitersForPermit++;
+      try {
+        worker.await(permit);
+      } finally {
+        target.waitersForPermit--;
+      }
+      if (target.waitersForPermit == 0) {
+        target.permit = null;
+        permit.release();
+      }
     }
+  }
+
+  private void finish(Operation operation) {
+    operation.tryComplete();
+    worker.await(operation);
+    operation.release();
   }
 
   private Operation expect(Target from, int tag) {
@@ -265,34 +344,32 @@ public final class Epochs {
   }
 
   private Target target(int rank) {
-    if (rank < 0 || rank >= targets.size()) {
-      throw ErrorClass.RANK.error("there is no rank " + rank + " among " + targets.size());
+    if (rank < 0 || rank >= targets.length) {
+      throw ErrorClass.RANK.error("there is no rank " + rank + " among " + targets.length);
     }
-    return targets.get(rank);
+    return targets[rank];
   }
 
-  private List<Target> targetsOf(ProcessGroup processes) {
-    List<Target> some = new ArrayList<>();
-    for (long process : processes.toArray()) {
-      int rank = context.group().rankOf(process);
-      if (rank < 0) {
+  private void checkMembers(ProcessGroup processes) {
+    for (int i = 0; i < processes.size(); i++) {
+      if (context.group().rankOf(processes.processAt(i)) < 0) {
         throw ErrorClass.GROUP.error("the group holds a process that is not in the window");
       }
-      some.add(targets.get(rank));
     }
-    return some;
+  }
+
+  private Target memberOf(ProcessGroup processes, int index) {
+    return targets[context.group().rankOf(processes.processAt(index))];
   }
 
   private void checkClosed(String action) {
-    require(
-        holds == 0 && started == null && exposure == null,
-        action + " while a lock, start or post is still open");
+    if (holds > 0 || started || posted) {
+      throw ErrorClass.RMA_SYNC.error(action + " while a lock, start or post is still open");
+    }
   }
 
-  private void checkLockable(Target target) {
-    if (!target.lockable || !targets.get(context.rank()).lockable) {
-      throw ErrorClass.RMA_SYNC.error("the window was made with no_locks, so it cannot be locked");
-    }
+  private static void checkLockable(boolean lockable) {
+    require(lockable, "the window was made with no_locks, so it cannot be locked");
   }
 
   private static boolean isLocked(Target target) {

@@ -1,8 +1,11 @@
 package org.jbtl.engine.internal.rma;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jbtl.btl.BtlModule;
+import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.engine.Element;
@@ -31,6 +34,13 @@ public final class RmaWindow {
   private final @Nullable Directory directory;
   private final Epochs epochs;
   private final Accesses accesses;
+  private final long id;
+  private final @Nullable Span own;
+  private final Span control = Span.of(SharedPool.allocate(WindowLocks.BYTES));
+
+  /** The first failure of each peer's requests that no reply has reported yet. */
+  private final Map<Endpoint, ErrorClass> failures = new HashMap<>();
+
   private boolean freed;
 
   /**
@@ -38,6 +48,7 @@ public final class RmaWindow {
    *
    * @param memory null for a dynamic window
    */
+  @SuppressWarnings("this-escape") // no request comes before the keys have been exchanged
   public RmaWindow(
       Context parent, @Nullable Exposed memory, long displacementUnit, boolean lockable) {
     context = Contexts.duplicate(parent);
@@ -52,6 +63,9 @@ public final class RmaWindow {
       }
     }
     directory = memory == null ? new Directory(modules) : null;
+    id = context.pointToPoint().context();
+    own = memory == null ? null : memory.memory();
+    worker.windowService().requests().add(this);
     context.team().beginCall(CollectiveKind.WINDOW_CREATE);
     try {
       exchangeKeys(targets, modules, memory, displacementUnit, lockable);
@@ -61,9 +75,13 @@ public final class RmaWindow {
     } finally {
       context.team().endCall();
     }
-    WindowLocks locks = new WindowLocks(context.pointToPoint());
-    epochs = new Epochs(context, targets, locks);
-    accesses = new Accesses(worker, epochs, locks, memory == null ? null : memory.memory());
+    TransferPath transfers = new TransferPath(worker);
+    MessagePath messages = new MessagePath(worker, id);
+    WindowLocks locks = new WindowLocks(context.pointToPoint(), transfers);
+    Completions completions = new Completions(worker, messages);
+    epochs = new Epochs(context, targets, locks, completions);
+    accesses =
+        new Accesses(worker, epochs, completions, new MappedPath(locks), transfers, messages, own);
   }
 
   public Context context() {
@@ -109,8 +127,34 @@ public final class RmaWindow {
     return freed;
   }
 
+  long id() {
+    return id;
+  }
+
+  /** Returns the memory that a request names, which a registration retains; or null. */
+  @Nullable Span memoryAt(long region) {
+    return directory == null ? own : directory.memoryAt(region);
+  }
+
+  long ownAccumulateLock() {
+    return control.address() + WindowLocks.ACCUMULATE;
+  }
+
+  boolean hasLostRank() {
+    return context.pointToPoint().loss() != null;
+  }
+
+  void noteFailure(Endpoint origin, ErrorClass failure) {
+    failures.putIfAbsent(origin, failure);
+  }
+
+  @Nullable ErrorClass takeFailure(Endpoint origin) {
+    return failures.isEmpty() ? null : failures.remove(origin);
+  }
+
   private void withdraw() {
     freed = true;
+    context.worker().windowService().requests().remove(this);
     context.free();
     registrations.forEach(Registration::close);
     if (directory != null) {
@@ -138,7 +182,6 @@ public final class RmaWindow {
     for (Target target : targets) {
       entry.putByte(MODULES + target.rank, (byte) modules.indexOf(target.endpoint.module()));
     }
-    Span control = Span.of(SharedPool.allocate(WindowLocks.BYTES));
     for (int i = 0; i < modules.size(); i++) {
       int at = keysOffset + i * KEYS_BYTES;
       open(modules.get(i), memory == null ? directory().table(i) : memory.memory())

@@ -37,7 +37,19 @@ final class Target {
   /** The receive of the target's post, until it has been waited for. */
   @Nullable Operation permit;
 
+  int waitersForPermit;
+
+  /** Whether it is among those that the end of an epoch has to look at. */
+  boolean active;
+
+  /** Counts the accesses that wait for transfers or replies. */
   int unfinished;
+
+  /** Whether the last request to it asked for no reply. */
+  boolean needsFlush;
+
+  /** The bytes requested since this rank last waited for all replies. */
+  long unconfirmed;
 
   /** The first failure that no synchronisation has reported yet. */
   @Nullable MpiError failure;

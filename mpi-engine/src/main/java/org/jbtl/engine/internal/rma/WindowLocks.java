@@ -2,38 +2,41 @@ package org.jbtl.engine.internal.rma;
 
 import static org.jbtl.btl.AtomicOperation.COMPARE_AND_SWAP;
 import static org.jbtl.btl.AtomicOperation.FETCH_ADD;
-import static org.jbtl.btl.AtomicOperation.SWAP;
 
 import org.jbtl.btl.AtomicOperation;
 import org.jbtl.engine.MpiError;
+import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.p2p.Channel;
-import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 
 /**
- * The two locks that each rank of a window keeps in its own memory, taken with the transports'
- * atomics, so that a target on the same host need not be in the library.
+ * The two locks that each rank of a window keeps in its own memory. Peers that have that mapped
+ * take them with the processor's atomics, so that the target need not be in the library.
  *
  * <pre>
- * 0  passive-target lock: holders of a shared lock, plus 2^32 for an exclusive one
- * 8  accumulate lock: 1 while some rank reads, combines and writes back
+ *  0  passive-target lock: holders of a shared lock, plus 2^32 for an exclusive one
+ * 64  accumulate lock: 1 while the target, or a rank that has it mapped, combines data
  * </pre>
  */
 final class WindowLocks {
-  static final int BYTES = 16;
+  static final int BYTES = 128;
+  static final int ACCUMULATE = 64;
 
   private static final int PASSIVE = 0;
-  private static final int ACCUMULATE = 8;
   private static final long EXCLUSIVE = 1L << 32;
   private static final long FIRST_BACKOFF_NANOS = 200;
   private static final long LONGEST_BACKOFF_NANOS = 2_000_000;
 
   private final Channel members;
   private final Worker worker;
+  private final TransferPath transfers;
 
-  WindowLocks(Channel members) {
+  WindowLocks(Channel members, TransferPath transfers) {
     this.members = members;
     this.worker = members.worker();
+    this.transfers = transfers;
   }
 
   void lock(Target target, boolean exclusive) {
@@ -44,26 +47,35 @@ final class WindowLocks {
   }
 
   void unlock(Target target, boolean exclusive) {
-    apply(target, PASSIVE, FETCH_ADD, exclusive ? -EXCLUSIVE : -1);
+    apply(target, FETCH_ADD, exclusive ? -EXCLUSIVE : -1);
   }
 
-  void lockAccumulate(Target target) {
-    long backoff = FIRST_BACKOFF_NANOS;
-    while (apply(target, ACCUMULATE, SWAP, 1) != 0) {
-      backoff = wait(target, backoff);
+  /** Takes a target's accumulate lock and returns its address, or returns 0 if it is not mapped. */
+  long lockAccumulate(Target target, Operation needy) {
+    for (int polls = 0; ; polls++) {
+      long control = target.endpoint.mappedAddress(target.control);
+      if (control == 0 || tryLockAccumulate(control + ACCUMULATE)) {
+        return control == 0 ? 0 : control + ACCUMULATE;
+      }
+      checkMembers();
+      worker.pause(polls, needy);
     }
   }
 
-  void unlockAccumulate(Target target) {
-    apply(target, ACCUMULATE, SWAP, 0);
+  static boolean tryLockAccumulate(long lock) {
+    return Raw.getLongAcquire(lock) == 0 && Raw.getAndSetLong(lock, 1) == 0;
+  }
+
+  static void unlockAccumulate(long lock) {
+    Raw.putLongRelease(lock, 0);
   }
 
   private boolean tryExclusive(Target target) {
-    return apply(target, PASSIVE, COMPARE_AND_SWAP, EXCLUSIVE) == 0;
+    return apply(target, COMPARE_AND_SWAP, EXCLUSIVE) == 0;
   }
 
   private boolean tryShared(Target target) {
-    if (apply(target, PASSIVE, FETCH_ADD, 1) < EXCLUSIVE) {
+    if (apply(target, FETCH_ADD, 1) < EXCLUSIVE) {
       return true;
     }
     unlock(target, false);
@@ -72,20 +84,34 @@ final class WindowLocks {
 
   /** Makes progress for a while, which lets the holder finish; returns the next while. */
   private long wait(Target target, long nanos) {
-    MpiError loss = members.loss();
-    if (loss != null) {
-      throw loss; // the holder may be the one that is gone
-    }
+    checkMembers();
     long end = System.nanoTime() + nanos;
     worker.awaitUntil(
         () -> System.nanoTime() - end > 0, () -> "a window's lock on " + target.endpoint);
     return Math.min(2 * nanos, LONGEST_BACKOFF_NANOS);
   }
 
-  private long apply(Target target, int word, AtomicOperation what, long value) {
-    long[] fetched = {0};
-    Place place = new Place(target, target.control, word, Long.BYTES);
-    worker.await(RmaOperation.atomic(worker, Span.of(fetched), place, what, value, 0));
-    return fetched[0];
+  /** The holder may be the rank that is gone. */
+  private void checkMembers() {
+    MpiError loss = members.loss();
+    if (loss != null) {
+      throw loss;
+    }
+  }
+
+  private long apply(Target target, AtomicOperation what, long value) {
+    long control = target.endpoint.mappedAddress(target.control);
+    if (control != 0) {
+      return what == FETCH_ADD
+          ? Raw.getAndAddLong(control + PASSIVE, value)
+          : Raw.compareAndExchangeLong(control + PASSIVE, 0, value);
+    }
+    RmaAccess access = worker.windowService().newAccess();
+    try {
+      return transfers.atomic(
+          access.locate(target, target.control, PASSIVE, TypeMap.BYTES, Long.BYTES), what, value);
+    } finally {
+      access.release();
+    }
   }
 }

@@ -2,6 +2,7 @@ package org.jbtl.btl.xpmem.internal.copy;
 
 import java.io.IOException;
 import org.jbtl.btl.BtlException;
+import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
 import org.jbtl.mpool.Span;
 
@@ -41,6 +42,11 @@ public final class PeerCopies implements AutoCloseable {
     boolean taken = initiator.start(transfer);
     home.schedule(this);
     return taken;
+  }
+
+  /** Returns where the peer's pool memory lies here, or 0. */
+  public long mappedAddress(RemoteKey key) {
+    return memory.mappedAddress(key);
   }
 
   /** Answers the {@link HelpRequest} at an address in the ring. */

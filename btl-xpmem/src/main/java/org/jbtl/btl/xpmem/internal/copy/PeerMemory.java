@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.util.Objects;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Counters;
+import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
 import org.jbtl.btl.internal.Atomics;
 import org.jbtl.btl.internal.Log;
+import org.jbtl.mpool.Access;
 import org.jbtl.mpool.RegistrationCache.Entry;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
@@ -30,6 +32,7 @@ final class PeerMemory implements AutoCloseable {
   private final Directory theirs;
   private final Counters counters;
   private final Span view = new Span();
+  private final Region region = new Region();
   private @Nullable PoolFile pool;
   private long poolBaseThere;
   private @Nullable XpmemPermit permit;
@@ -60,6 +63,17 @@ final class PeerMemory implements AutoCloseable {
       tryPrivateMemory();
     }
     return (permit != null && !local.isDevice()) || (cma != null && local.isNative());
+  }
+
+  /** Memory that its owner can free at any moment is left to transfers, which keep it open. */
+  long mappedAddress(RemoteKey key) {
+
+    boolean usable =
+        theirs.open(key.slot(), key.secret(), 0, key.length(), Access.READ_WRITE, region)
+            && region.pooled
+            && !region.closeable
+            && hasPool();
+    return usable ? inPool(region, region.address, key.length()) : 0;
   }
 
   /** Copies between a region that this {@link #reaches} and local memory. */

@@ -1,4 +1,4 @@
-package org.jbtl.engine.internal.p2p;
+package org.jbtl.engine.internal.datatype;
 
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * memory is stood for by a handle: the buffer's view, or the array itself. A view does not keep its
  * buffer alive, so the copies also take that, as the owner.
  */
-final class FlatMemory {
+public final class FlatMemory {
   private static final byte[] NO_DATA = {};
 
   private FlatMemory() {}
 
   /** Returns the handle of {@code buffer}, or null unless it is of those kinds and fit for use. */
-  static @Nullable Object handleOf(
+  public static @Nullable Object handleOf(
       @Nullable Object buffer, long offset, long bytes, boolean writable) {
     if ((offset | bytes | (offset + bytes)) < 0) {
       return null;
@@ -42,12 +42,12 @@ final class FlatMemory {
   }
 
   /** Returns the buffer or array that a handle stands for. */
-  static Object memoryOf(Object handle) {
+  public static Object memoryOf(Object handle) {
     return handle instanceof View view ? Objects.requireNonNull(view.get()) : handle;
   }
 
   /** Copies as many bytes as {@link #handleOf} has just been asked for. */
-  static void read(@Nullable Object owner, Object handle, long offset, long to, int bytes) {
+  public static void read(@Nullable Object owner, Object handle, long offset, long to, int bytes) {
     if (handle instanceof View view) {
       copy(owner, view.address() + offset, to, bytes);
     } else {
@@ -60,7 +60,8 @@ final class FlatMemory {
    * Copies at most as many bytes as {@link #handleOf} was asked for. Returns false, and copies
    * nothing, if the bytes end within an element.
    */
-  static boolean write(@Nullable Object owner, Object handle, long offset, long from, int bytes) {
+  public static boolean write(
+      @Nullable Object owner, Object handle, long offset, long from, int bytes) {
     if (handle instanceof View view) {
 
       copy(owner, from, view.address() + offset, bytes);

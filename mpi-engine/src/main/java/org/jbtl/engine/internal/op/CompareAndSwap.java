@@ -1,0 +1,29 @@
+package org.jbtl.engine.internal.op;
+
+import org.jbtl.mpool.Span;
+
+/** See {@link Reduction#COMPARE_AND_SWAP}. The result is the right operand, changed in place. */
+final class CompareAndSwap extends Reduction {
+  static final CompareAndSwap INSTANCE = new CompareAndSwap();
+
+  private CompareAndSwap() {
+    super(false, 1);
+  }
+
+  @Override
+  public void apply(
+      Span left,
+      long leftOffset,
+      Span right,
+      long rightOffset,
+      Span out,
+      long outOffset,
+      long bytes) {
+    for (long i = 0; i < bytes; i++) {
+      if (left.getByte(leftOffset + bytes + i) != right.getByte(rightOffset + i)) {
+        return;
+      }
+    }
+    Span.copy(left, leftOffset, out, outOffset, bytes);
+  }
+}

@@ -21,12 +21,11 @@ make_cache() (
     [[ ! -d com ]] || mv "com/sun/jna/$platform/libjnidispatch.so" "$HOSTTYPE"
   fi
 
-  # Machine code may not suit every host, and profiles of so short a job would mislead the JIT. So
-  # the ranks record only which methods were compiled; see jit-training.
+  # Machine code may not suit every host, so the cache holds only classes and the ranks' profiles.
   common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
   launcher=("${common[@]}" -XX:+UseSerialGC -XX:-AOTRecordTraining)
   rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED
-    -XX:TieredStopAtLevel=2 "-XX:CompileCommandFile=$support/jit-training")
+    -XX:CompileThresholdScaling=0.2 "-Djava.io.tmpdir=$work")
   create() {
     "$jdk/bin/java" "${@:3}" -XX:AOTMode=create "-XX:AOTConfiguration=$2" "-XX:AOTCache=$1" -cp "$class_path"
   }

@@ -28,7 +28,7 @@ public final class SliceRank {
             new PrintStream(Files.newOutputStream(Path.of(args[0], "times")), true, UTF_8)) {
       for (String order = orders.readLine(); order != null; ) {
         String name = order.substring(0, order.indexOf(' '));
-        try (Workload workload = Case.parse(name).prepare()) {
+        try (Workload workload = Case.parse(name).prepare(MPI.COMM_WORLD)) {
           workload.touch(Workload.Touch.EACH_CACHE_LINE);
           for (; order != null && order.startsWith(name + ' '); order = orders.readLine()) {
             int steps = Integer.parseInt(order.substring(name.length() + 1));

@@ -45,7 +45,7 @@ public final class WholeJobs {
   private static void mix(int rounds, List<String> names) throws MPIException {
     List<Workload> workloads = new ArrayList<>();
     for (String name : names) {
-      workloads.add(Case.parse(name).prepare());
+      workloads.add(Case.parse(name).prepare(MPI.COMM_WORLD));
       workloads.getLast().touch(Workload.Touch.EACH_CACHE_LINE);
     }
     for (int round = 0; round < rounds; round++) {

@@ -41,6 +41,7 @@ public final class Messaging {
           PointToPoint.send(
               channel(), mode, buffer, offset, count, type.committed(), destination, tag);
       if (!send.equals(Operation.COMPLETED)) {
+        send.tryComplete();
         worker.await(send);
         send.release();
       }

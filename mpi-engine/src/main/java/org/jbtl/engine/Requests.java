@@ -94,12 +94,13 @@ public final class Requests {
     Operation running = request.operation;
     request.scope = null;
     request.operation = null;
+    if (running == null) {
+      return;
+    }
     scope.worker().enter();
     try {
       scope.worker().sendDeferred();
-      if (running != null) {
-        running.disown();
-      }
+      running.disown();
     } catch (RuntimeException e) {
       throw scope.policy().raise(e);
     } finally {

@@ -350,8 +350,24 @@ public final class Window {
       DataType type,
       ReduceOp op,
       R request) {
-    RmaAccess access = enter();
+    worker.enter();
+    RmaAccess access = null;
     try {
+      if (originType.equals(type)
+          && originCount == count
+          && accesses.accumulateFlat(
+              origin,
+              originOffset,
+              null,
+              0,
+              count,
+              type.committed(),
+              rank,
+              displacement,
+              op.forAccumulate(null, type))) {
+        return completed(request);
+      }
+      access = worker.windowService().newAccess();
       bindOperand(access.origin, origin, originOffset, originCount, originType, false);
       int operation = op.forAccumulate(originType, type);
       return started(
@@ -382,8 +398,27 @@ public final class Window {
       DataType type,
       ReduceOp op,
       R request) {
-    RmaAccess access = enter();
+    worker.enter();
+    RmaAccess access = null;
     try {
+      if (result != null
+          && type.equals(originType)
+          && type.equals(resultType)
+          && originCount == count
+          && resultCount == count
+          && accesses.accumulateFlat(
+              origin,
+              originOffset,
+              result,
+              resultOffset,
+              count,
+              type.committed(),
+              rank,
+              displacement,
+              op.forAccumulate(null, type))) {
+        return completed(request);
+      }
+      access = worker.windowService().newAccess();
       boolean fetchOnly = op.ignoresOrigin();
       if (!fetchOnly) {
         bindOperand(access.origin, origin, originOffset, originCount, originType, false);
@@ -412,7 +447,8 @@ public final class Window {
       DataType type,
       int rank,
       long displacement) {
-    RmaAccess access = enter();
+    worker.enter();
+    RmaAccess access = worker.windowService().newAccess();
     try {
       bindOperand(access.origin, origin, originOffset, 1, type, false);
       bindOperand(access.result, expected, expectedOffset, 1, type, false);
@@ -484,11 +520,6 @@ public final class Window {
 
   public void deleteAttribute(int key) {
     policy().run(() -> attributes.delete(key));
-  }
-
-  private RmaAccess enter() {
-    worker.enter();
-    return worker.windowService().newAccess();
   }
 
   private <R extends @Nullable RequestHandle> R started(

@@ -29,7 +29,7 @@ public final class BenchRank {
           previous == null
               || previous.benchmark() != timed.benchmark()
               || previous.kind() != timed.kind();
-      try (Workload workload = timed.prepare()) {
+      try (Workload workload = timed.prepare(MPI.COMM_WORLD)) {
         workload.validate();
         double stepSeconds = warmUp(workload, first ? FIRST_WARM_UP_FACTOR * seconds : seconds / 2);
         double[] micros =

@@ -1,6 +1,7 @@
 package org.jbtl.cli.bench;
 
 import java.util.Locale;
+import mpi.Intracomm;
 import mpi.MPIException;
 
 /** What {@code jbtl bench} can measure. */
@@ -54,15 +55,15 @@ public enum Benchmark {
     };
   }
 
-  Workload prepare(Case timed) throws MPIException {
+  Workload prepare(Case timed, Intracomm world) throws MPIException {
     return switch (this) {
-      case LATENCY, SSEND, BSEND, ANYSOURCE, PROBE -> new PingPong(timed);
-      case BANDWIDTH, RATE, POSTED, UNEXPECTED -> new Stream(timed);
-      case SENDRECV, COLUMN -> new Shift(timed);
-      case HALO, PERSISTENT -> new Halo(timed);
-      case PUT, GET, ACCUMULATE, FETCHOP, LOCK, FENCE -> new WindowAccess(timed);
-      case FILE -> new FileAccess(timed);
-      default -> new Collective(timed);
+      case LATENCY, SSEND, BSEND, ANYSOURCE, PROBE -> new PingPong(timed, world);
+      case BANDWIDTH, RATE, POSTED, UNEXPECTED -> new Stream(timed, world);
+      case SENDRECV, COLUMN -> new Shift(timed, world);
+      case HALO, PERSISTENT -> new Halo(timed, world);
+      case PUT, GET, ACCUMULATE, FETCHOP, LOCK, FENCE -> new WindowAccess(timed, world);
+      case FILE -> new FileAccess(timed, world);
+      default -> new Collective(timed, world);
     };
   }
 

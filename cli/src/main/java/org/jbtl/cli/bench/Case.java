@@ -2,6 +2,7 @@ package org.jbtl.cli.bench;
 
 import java.util.List;
 import java.util.Locale;
+import mpi.Intracomm;
 import mpi.MPIException;
 
 /** One thing to time. Its name carries it from the command to the ranks and back. */
@@ -20,7 +21,7 @@ public record Case(Benchmark benchmark, BufferKind kind, int bytes) {
   }
 
   /** Returns this rank's part in the case; collective. */
-  public Workload prepare() throws MPIException {
-    return benchmark.prepare(this);
+  public Workload prepare(Intracomm world) throws MPIException {
+    return benchmark.prepare(this, world);
   }
 }

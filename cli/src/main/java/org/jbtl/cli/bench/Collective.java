@@ -1,5 +1,6 @@
 package org.jbtl.cli.bench;
 
+import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 
@@ -8,8 +9,8 @@ final class Collective extends Workload {
   private final Data out = allocate((long) count * ranks);
   private final Data in = allocate((long) count * ranks);
 
-  Collective(Case timed) throws MPIException {
-    super(timed);
+  Collective(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
   }
 
   @Override

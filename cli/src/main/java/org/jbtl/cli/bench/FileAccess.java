@@ -3,6 +3,7 @@ package org.jbtl.cli.bench;
 import java.nio.file.Path;
 import mpi.Datatype;
 import mpi.File;
+import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 
@@ -17,8 +18,8 @@ final class FileAccess extends Workload {
   private final Datatype mine = Datatype.createVector(count / BLOCK, BLOCK, BLOCK * ranks, type);
   private final File file;
 
-  FileAccess(Case timed) throws MPIException {
-    super(timed);
+  FileAccess(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
     long[] pid = {ProcessHandle.current().pid()};
     world.bcast(pid, 1, MPI.LONG, 0);
     Path path = Path.of(System.getProperty("java.io.tmpdir"), "jbtl-bench-" + pid[0]);

@@ -1,5 +1,6 @@
 package org.jbtl.cli.bench;
 
+import mpi.Intracomm;
 import mpi.MPIException;
 import mpi.Prequest;
 import mpi.Request;
@@ -13,8 +14,8 @@ final class Halo extends Workload {
   private final Request[] requests = new Request[4];
   private final Prequest[] persistent;
 
-  Halo(Case timed) throws MPIException {
-    super(timed);
+  Halo(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
     persistent =
         benchmark == Benchmark.HALO
             ? new Prequest[0]

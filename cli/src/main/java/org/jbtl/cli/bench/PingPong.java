@@ -1,5 +1,6 @@
 package org.jbtl.cli.bench;
 
+import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 
@@ -9,8 +10,8 @@ final class PingPong extends Workload {
   private final Data in = allocate(count);
   private final int peer = last - rank;
 
-  PingPong(Case timed) throws MPIException {
-    super(timed);
+  PingPong(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
     if (benchmark == Benchmark.BSEND) {
       MPI.attachBuffer(new byte[2 * (timed.bytes() + MPI.BSEND_OVERHEAD)]);
     }

@@ -1,6 +1,7 @@
 package org.jbtl.cli.bench;
 
 import mpi.Datatype;
+import mpi.Intracomm;
 import mpi.MPIException;
 
 /** Each rank sends to the next, and receives from the one before, in one call. */
@@ -11,8 +12,8 @@ final class Shift extends Workload {
   private final Datatype item = stride == 1 ? type : Datatype.createVector(count, 1, stride, type);
   private final int items = stride == 1 ? count : 1;
 
-  Shift(Case timed) throws MPIException {
-    super(timed);
+  Shift(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
     item.commit();
   }
 

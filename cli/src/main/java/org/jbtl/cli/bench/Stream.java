@@ -1,6 +1,7 @@
 package org.jbtl.cli.bench;
 
 import java.util.Arrays;
+import mpi.Intracomm;
 import mpi.MPIException;
 import mpi.Request;
 
@@ -12,8 +13,8 @@ final class Stream extends Workload {
   private final Data[] slots;
   private final Request[] requests = new Request[WINDOW];
 
-  Stream(Case timed) throws MPIException {
-    super(timed);
+  Stream(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
     slots = new Data[Math.clamp(MOST_WINDOW_BYTES / timed.bytes(), 1, WINDOW)];
     Arrays.setAll(slots, _ -> allocate(count));
   }

@@ -1,5 +1,6 @@
 package org.jbtl.cli.bench;
 
+import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Win;
@@ -13,8 +14,8 @@ final class WindowAccess extends Workload {
   private final boolean locksAll = benchmark != Benchmark.LOCK && benchmark != Benchmark.FENCE;
   private long steps;
 
-  WindowAccess(Case timed) throws MPIException {
-    super(timed);
+  WindowAccess(Case timed, Intracomm ranksInvolved) throws MPIException {
+    super(timed, ranksInvolved);
     local.write(0, count, 1, 1);
     if (benchmark == Benchmark.GET) {
       memory.write(0, count, 1, 2);

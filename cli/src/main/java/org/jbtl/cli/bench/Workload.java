@@ -16,12 +16,12 @@ public abstract class Workload implements AutoCloseable {
 
   private static final int CACHE_LINE = 64;
 
-  final Intracomm world = MPI.COMM_WORLD;
-  final int rank = world.getRank();
-  final int ranks = world.getSize();
-  final int last = ranks - 1;
-  final int left = (rank + last) % ranks;
-  final int right = (rank + 1) % ranks;
+  final Intracomm world;
+  final int rank;
+  final int ranks;
+  final int last;
+  final int left;
+  final int right;
   final Benchmark benchmark;
   final Datatype type;
   final int count;
@@ -31,7 +31,13 @@ public abstract class Workload implements AutoCloseable {
   private int touchStep;
   private long steps;
 
-  Workload(Case timed) throws MPIException {
+  Workload(Case timed, Intracomm world) throws MPIException {
+    this.world = world;
+    rank = world.getRank();
+    ranks = world.getSize();
+    last = ranks - 1;
+    left = (rank + last) % ranks;
+    right = (rank + 1) % ranks;
     this.timed = timed;
     benchmark = timed.benchmark();
     doubles = timed.bytes() % Double.BYTES == 0;

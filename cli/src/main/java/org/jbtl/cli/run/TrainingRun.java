@@ -1,22 +1,34 @@
 package org.jbtl.cli.run;
 
-import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
-import mpi.Request;
+import org.jbtl.cli.bench.Case;
+import org.jbtl.cli.bench.Workload;
 
 /**
- * The job from which the start-up cache is recorded: what most programs do first, and enough long
- * messages for their path to be compiled. Rank 0, whose recording is kept, reaches rank 1 through
- * shared memory and rank 2 over loopback.
+ * The job from which the start-up cache is recorded: every common kind of call, often enough for
+ * the JIT's profiles of them. Rank 0, whose recording is kept, reaches rank 1 through shared memory
+ * and rank 2 over loopback.
  */
 public final class TrainingRun {
-  private static final int COUNT = 1 << 15;
-  private static final int BYTES = COUNT * Double.BYTES;
+  private static final String SHORT =
+      "latency-array-8 latency-pooled-64 latency-direct-1024 latency-array-1023 ssend-array-64 anysource-array-64"
+          + " probe-array-64 sendrecv-array-64 column-array-256 halo-pooled-64 halo-array-1024 persistent-pooled-64"
+          + " put-pooled-64 get-pooled-64 accumulate-pooled-64 fetchop-pooled-8 lock-pooled-64 fence-pooled-64"
+          + " barrier-array-8 bcast-array-64 bcast-pooled-1024 gather-array-64 scatter-array-64 reduce-array-64"
+          + " allreduce-array-8 allreduce-pooled-64 allreduce-array-1024 iallreduce-pooled-64 scan-array-64"
+          + " reducescatter-array-64 allgather-array-64 alltoall-array-64";
 
-  /** Enough for the JIT to compile each method on the way. */
-  private static final int ROUNDS = 300;
+  private static final String LONG =
+      "latency-array-32768 latency-pooled-131072 latency-direct-131072 latency-array-131072 halo-pooled-32768"
+          + " sendrecv-array-131072 rate-pooled-64 posted-pooled-64 unexpected-pooled-64 bcast-array-32768"
+          + " allreduce-array-32768 allreduce-array-131072 alltoall-array-32768 accumulate-pooled-8192 split-array-8";
+
+  private static final int ROUNDS = 3000;
+  private static final int RARE_EVERY = 4;
 
   private TrainingRun() {}
 
@@ -25,48 +37,51 @@ public final class TrainingRun {
         "jbtl.mca.btl", "2".equals(System.getenv("JBTL_RANK")) ? "tcp" : "xpmem,tcp");
     System.setProperty("jbtl.mca.btl_tcp_if_include", "127.0.0.0/8");
     System.setProperty("jbtl.mca.btl_xpmem_help_when_oversubscribed", "true");
-    MPI.Init(args);
+MPI.Init(args);
     Intracomm world = MPI.COMM_WORLD;
     int rank = world.getRank();
     System.out.printf(
         "rank %d is %d on %s%n", rank, ProcessHandle.current().pid(), MPI.getProcessorName());
-
-    int[] number = {rank};
-    world.bcast(number, 1, MPI.INT, 0);
-    world.allReduce(number, 1, MPI.INT, MPI.SUM);
-    for (int other = 1; other < world.getSize(); other++) {
-      if (rank == 0 || rank == other) {
-        int peer = other - rank;
-        world.sendRecv(number, 1, MPI.INT, peer, 0, new int[1], 1, MPI.INT, peer, 0);
-        exchange(MPI.newByteBuffer(BYTES), MPI.newByteBuffer(BYTES), peer);
-        exchange(ByteBuffer.allocateDirect(BYTES), ByteBuffer.allocateDirect(BYTES), peer);
-        exchange(new double[COUNT], new double[COUNT], peer);
-      }
+    run(
+        world,
+        "barrier-array-8 bcast-array-64 allreduce-array-64",
+        "file-array-4096 allreduce-array-262144",
+        RARE_EVERY);
+    Intracomm overTcp = world.split(rank == 1 ? MPI.UNDEFINED : 0, rank);
+    Intracomm onHost = world.split(rank == 2 ? MPI.UNDEFINED : 0, rank);
+    if (rank != 1) {
+      run(overTcp, SHORT, LONG, RARE_EVERY);
     }
-    double[] in = new double[COUNT];
-    double[] out = new double[COUNT];
-    for (int i = 0; i < ROUNDS; i++) {
-      world.allReduce(in, out, COUNT, MPI.DOUBLE, MPI.SUM);
+    if (rank != 2) {
+      run(onHost, SHORT, LONG, ROUNDS);
     }
-    world.barrier();
     MPI.Finalize();
   }
 
-  private static void exchange(Object out, Object in, int peer) throws MPIException {
-    Intracomm world = MPI.COMM_WORLD;
-    for (int i = 0; i < ROUNDS; i++) {
-      Request.waitAll(
-          new Request[] {
-            world.iRecv(in, COUNT, MPI.DOUBLE, peer, 0),
-            world.iSend(out, COUNT, MPI.DOUBLE, peer, 0)
-          });
-      if (peer == 0) {
-        world.recv(in, COUNT, MPI.DOUBLE, peer, 0);
+  /** Takes the cases in turns, since a profile ends when its method is optimised. */
+  private static void run(Intracomm ranks, String frequent, String rare, int rounds)
+      throws MPIException {
+    List<Workload> often = prepare(ranks, frequent);
+    List<Workload> seldom = prepare(ranks, rare);
+    for (int round = 0; round < rounds; round++) {
+      for (Workload workload : often) {
+        workload.step();
       }
-      world.send(out, COUNT, MPI.DOUBLE, peer, 0);
-      if (peer != 0) {
-        world.recv(in, COUNT, MPI.DOUBLE, peer, 0);
+      for (int i = 0; round % RARE_EVERY == 0 && i < seldom.size(); i++) {
+        seldom.get(i).step();
       }
     }
+    often.addAll(seldom);
+    for (Workload workload : often) {
+      workload.close();
+    }
+  }
+
+  private static List<Workload> prepare(Intracomm ranks, String cases) throws MPIException {
+    List<Workload> workloads = new ArrayList<>();
+    for (String name : cases.split(" ", -1)) {
+      workloads.add(Case.parse(name).prepare(ranks));
+    }
+    return workloads;
   }
 }

@@ -37,6 +37,10 @@ public final class Slots<T> {
     return vacancies == occupants.size();
   }
 
+  public int size() {
+    return occupants.size() - vacancies;
+  }
+
   /** Returns the occupant, or null for any id that has none. */
   public @Nullable T get(long id) {
     int slot = (int) id;

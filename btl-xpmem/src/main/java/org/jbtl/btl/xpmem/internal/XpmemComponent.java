@@ -30,10 +30,10 @@ public final class XpmemComponent implements BtlComponent {
           "xpmem",
           new Limits(
               /* inline= */ 16 * KIB + 64,
-              /* eager= */ 16 * KIB,
+              /* eager= */ 64 * KIB,
               /* rendezvous= */ 0,
               /* maxSend= */ 64 * KIB,
-              /* pipelineFragment= */ 16 * KIB,
+              /* pipelineFragment= */ 8 * KIB,
               /* rmaThreshold= */ 64 * KIB,
               /* maxRma= */ 1L << 30,
               /* exclusivity= */ Limits.HIGH_EXCLUSIVITY,

@@ -25,6 +25,7 @@ public final class TypeMap {
   private final Bounds bounds;
   private final Signature signature;
   private final @Nullable Element element;
+  private final @Nullable Element arrayElement;
   private final long size;
   private final long extent;
 
@@ -37,6 +38,7 @@ public final class TypeMap {
     this.bounds = bounds;
     this.signature = signature;
     this.element = element;
+    arrayElement = element == null ? null : element.base();
     size = layout.size();
     extent = bounds.extent();
     dense = layout.isContiguous() && layout.lowerBound() == 0 && extent == size;
@@ -164,10 +166,7 @@ public final class TypeMap {
    * @param held as from {@link Element#heldBy}
    */
   public void checkComputableIn(Element held) {
-    boolean agrees =
-        element != null
-            && (element.base() == held || (element == Element.INT2 && held == Element.INT));
-    if (!agrees && held != Element.BYTE && size > 0) {
+    if (!isComputableIn(held)) {
       throw ErrorClass.TYPE.error(
           "the datatype is made of "
               + (element == null ? "several types" : "MPI." + element)
@@ -175,6 +174,13 @@ public final class TypeMap {
               + held
               + ": make them agree, or use a ByteBuffer for raw bytes");
     }
+  }
+
+  public boolean isComputableIn(Element held) {
+    return held == Element.BYTE
+        || held == arrayElement
+        || size == 0
+        || (element == Element.INT2 && held == Element.INT);
   }
 
   private void prepare(Convertor into, Object buffer, long byteOffset, long count) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * the arrays that it reads. Other operands are first copied, a block at a time within the
  * first-level cache.
  */
-final class Arithmetic extends Reduction {
+final class Arithmetic extends Predefined {
   /** Where an operand lies relative to the result. The later side becomes the right operand. */
   private enum Side {
     /** One is in an array and the other in native memory. */
@@ -56,7 +56,8 @@ final class Arithmetic extends Reduction {
     width = lane.size();
     shift = Integer.numberOfTrailingZeros(width);
     arrayClass = arrayClassOf(lane);
-    general = arrayClass == null ? new Records(operator, lane) : new Loop(operator, lane, field);
+    general =
+        arrayClass == null ? new Records(operator, lane) : new ScalarLoop(operator, lane, field);
     byWords =
         width < Integer.BYTES && operator.readsHighBits()
             ? new Arithmetic(operator, Element.LONG, lane, Long.BYTES)
@@ -110,6 +111,12 @@ final class Arithmetic extends Reduction {
     } else {
       stage(left, leftOffset, right, rightOffset, out, outOffset, bytes);
     }
+  }
+
+  @Override
+  public void applyInPlace(long left, long right, int bytes) {
+    general.run(
+        null, left, null, right, null, right, arrayClass == null ? bytes / width : bytes >>> shift);
   }
 
   /** Brings whatever no kernel can read, such as ints in a {@code byte[]}, to native memory. */

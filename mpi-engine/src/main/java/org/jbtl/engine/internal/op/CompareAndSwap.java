@@ -1,9 +1,10 @@
 package org.jbtl.engine.internal.op;
 
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 
 /** See {@link Reduction#COMPARE_AND_SWAP}. The result is the right operand, changed in place. */
-final class CompareAndSwap extends Reduction {
+final class CompareAndSwap extends Predefined {
   static final CompareAndSwap INSTANCE = new CompareAndSwap();
 
   private CompareAndSwap() {
@@ -25,5 +26,15 @@ final class CompareAndSwap extends Reduction {
       }
     }
     Span.copy(left, leftOffset, out, outOffset, bytes);
+  }
+
+  @Override
+  public void applyInPlace(long left, long right, int bytes) {
+    for (int i = 0; i < bytes; i++) {
+      if (Raw.getByte(left + bytes + i) != Raw.getByte(right + i)) {
+        return;
+      }
+    }
+    Raw.copy(left, right, bytes);
   }
 }

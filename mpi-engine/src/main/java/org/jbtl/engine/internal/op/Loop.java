@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Every element-wise reduction, written once.
  *
- * <p>Loaded normally, this class tests its operation, type and operands as it goes, which suits a
- * few elements. {@link Loops} loads further copies, each with one {@link Shape} as a constant. In a
- * copy the compiler folds every test away and turns what is left into vector code. For that the
- * class must stay self-contained: a shared helper would share its profile, and a {@code switch} on
- * an enum reads a table that is not constant.
+ * <p>Loaded normally, this class tests its operation, type and operands as it goes. {@link Loops}
+ * loads further copies, each with one {@link Shape} as a constant. In a copy the compiler folds
+ * every test away and turns what is left into vector code. For that the class must stay
+ * self-contained: a shared helper would share its profile, and a {@code switch} on an enum reads a
+ * table that is not constant.
  */
 @SuppressWarnings("NullAway") // an operand is null only where its flag says that it is native
 final class Loop implements Kernel {
@@ -107,7 +107,7 @@ final class Loop implements Kernel {
     return heap ? (int) at : Views.index(at, lane) & (Views.STEP - 1);
   }
 
-  private static double combine(Operator op, double a, double b) {
+  static double combine(Operator op, double a, double b) {
     if (op == Operator.SUM) {
       return a + b;
     }
@@ -117,7 +117,7 @@ final class Loop implements Kernel {
     return op == Operator.MAX ? Math.max(a, b) : Math.min(a, b);
   }
 
-  private static float combine(Operator op, float a, float b) {
+  static float combine(Operator op, float a, float b) {
     if (op == Operator.SUM) {
       return a + b;
     }
@@ -127,7 +127,7 @@ final class Loop implements Kernel {
     return op == Operator.MAX ? Math.max(a, b) : Math.min(a, b);
   }
 
-  private static long combine(Operator op, long a, long b) {
+  static long combine(Operator op, long a, long b) {
     if (op == Operator.SUM) {
       return a + b;
     }
@@ -148,7 +148,7 @@ final class Loop implements Kernel {
   }
 
   /** Compares or tests all the narrow fields of a word at once, each in its own top bit. */
-  private static long combine(Operator op, Element field, long a, long b) {
+  static long combine(Operator op, Element field, long a, long b) {
     int top = field == Element.BYTE ? 7 : 15;
     long tops = field == Element.BYTE ? 0x8080808080808080L : 0x8000800080008000L;
     if (op == Operator.MAX || op == Operator.MIN) {

@@ -11,8 +11,8 @@ public abstract class Reduction {
   private static final Operator[] OPERATORS = Operator.values();
   private static final Element[] ELEMENTS = Element.values();
   // Filled on demand and without a lock: an entry's fields are final, and a twin does no harm.
-  private static final @Nullable Reduction[] PREDEFINED =
-      new Reduction[OPERATORS.length * ELEMENTS.length];
+  private static final @Nullable Predefined[] PREDEFINED =
+      new Predefined[OPERATORS.length * ELEMENTS.length];
 
   /**
    * The highest code. Its left operand is twice as long: the replacement, then what is expected.
@@ -32,7 +32,7 @@ public abstract class Reduction {
    * accumulate the left operand is the origin's, so {@code REPLACE} yields left and {@code NO_OP}
    * right.
    */
-  public static Reduction of(Operator operator, Element element) {
+  public static Predefined of(Operator operator, Element element) {
     return withCode(codeOf(operator, element));
   }
 
@@ -42,11 +42,11 @@ public abstract class Reduction {
   }
 
   /** Returns the operation with a number from {@link #codeOf}, or {@link #COMPARE_AND_SWAP}. */
-  public static Reduction withCode(int code) {
+  public static Predefined withCode(int code) {
     if (code == COMPARE_AND_SWAP) {
       return CompareAndSwap.INSTANCE;
     }
-    Reduction known = PREDEFINED[code];
+    Predefined known = PREDEFINED[code];
     return known != null ? known : create(code);
   }
 
@@ -57,11 +57,6 @@ public abstract class Reduction {
 
   public final boolean isCommutative() {
     return commutative;
-  }
-
-  /** Returns whether the result is always the right operand, so that there need be no left one. */
-  public boolean isNoOp() {
-    return false;
   }
 
   /** Returns the positive number of bytes at whose multiples the data may be cut. */
@@ -83,11 +78,11 @@ public abstract class Reduction {
       long outOffset,
       long bytes);
 
-  private static Reduction create(int code) {
+  private static Predefined create(int code) {
     Operator operator = OPERATORS[code / ELEMENTS.length];
     Element element = ELEMENTS[code % ELEMENTS.length];
     checkDefined(operator, element);
-    Reduction created =
+    Predefined created =
         operator.isSelection()
             ? new Selection(operator, element)
             : Arithmetic.create(operator, element);

@@ -3,9 +3,10 @@ package org.jbtl.engine.internal.op;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.Operator;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 
 /** {@code REPLACE} and {@code NO_OP}, whose result is one of the operands. */
-final class Selection extends Reduction {
+final class Selection extends Predefined {
   private final boolean takesLeft;
 
   Selection(Operator operator, Element element) {
@@ -33,5 +34,12 @@ final class Selection extends Reduction {
   @Override
   public boolean isNoOp() {
     return !takesLeft;
+  }
+
+  @Override
+  public void applyInPlace(long left, long right, int bytes) {
+    if (takesLeft) {
+      Raw.copy(left, right, bytes);
+    }
   }
 }

@@ -45,6 +45,7 @@ public final class Channel {
 
   private int nextTag;
   private int turn;
+  private boolean nextIsSync;
   private boolean peekable;
   private String name;
   private boolean collective;
@@ -124,15 +125,16 @@ public final class Channel {
     Lane lane = lane(source);
     worker.sendDeferred();
     // For a long buffer a long message is likely, which is quicker if its receive is posted.
-    if (!lane.canPeek
-        || capacity > lane.inlineLimit
-        || !layer.isQuiet(lane)
-        || hasLost(source)
-        || worker.awaitPeek(lane.endpoint) != Wire.INLINE) {
+    if (!lane.canPeek || capacity > lane.inlineLimit || !layer.isQuiet(lane) || hasLost(source)) {
       return NOT_NEXT;
     }
+    int kind = worker.awaitPeek(lane.endpoint);
+    if (kind != Wire.INLINE && kind != Wire.SYNC) {
+      return NOT_NEXT;
+    }
+    nextIsSync = kind == Wire.SYNC;
     Span message = lane.endpoint.peeked();
-    long length = message.size() - Wire.INLINE_BYTES;
+    long length = message.size() - Wire.INLINE_BYTES - (nextIsSync ? Long.BYTES : 0);
     return length >= 0 && length <= capacity && fits(message, source, tag, signature)
         ? (int) length
         : NOT_NEXT;
@@ -150,7 +152,13 @@ public final class Channel {
 
   public void takeNext(int source, long length) {
     Lane lane = lane(source);
-    lane.endpoint.take();
+    if (nextIsSync) {
+      long sendId = Raw.getLong(nextData(source) + length);
+      lane.endpoint.take();
+      lane.acknowledge(sendId);
+    } else {
+      lane.endpoint.take();
+    }
     lane.flow.consumed(length);
     worker.progressNowAndThen();
   }
@@ -180,6 +188,22 @@ public final class Channel {
       kind = posted.isEmpty() ? Endpoint.NOTHING : endpoint.peek();
     }
     worker.progressNowAndThen();
+  }
+
+  /**
+   * Waits for a peer's next message, and takes it if it is the FIN of this send. What follows it
+   * stays in the transport.
+   */
+  void awaitFin(Lane lane, Send send, long id) {
+    if (lane.canPeek && worker.awaitPeek(lane.endpoint) == Wire.SIGNAL) {
+      Span message = lane.endpoint.peeked();
+      if (message.size() == Wire.SIGNAL_BYTES
+          && message.getInt(Wire.SIGNAL_KIND) == Wire.FIN
+          && message.getLong(Wire.SIGNAL_VALUE) == id) {
+        lane.endpoint.take();
+        send.taken();
+      }
+    }
   }
 
   /**

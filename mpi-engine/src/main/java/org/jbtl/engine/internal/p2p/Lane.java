@@ -11,6 +11,7 @@ import org.jbtl.btl.Limits;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's way to one peer: its endpoint, its limits and its queues. */
@@ -105,12 +106,35 @@ final class Lane {
   }
 
   void commitInline(long length, boolean deferrable) {
-    if (deferrable && continuesBurst()) {
+    if (deferrable && !sharesCaches && continuesBurst()) {
       endpoint.commitLater();
     } else {
       endpoint.commit();
     }
     flow.spend(length);
+  }
+
+  /** As {@link #tryClaimInline}, for a message that {@link #commitSync} then sends. */
+  long tryClaimSync(long context, int source, int tag, long length) {
+    boolean fits = !backlogged && length <= inlineLimit - Long.BYTES && flow.hasCredit();
+    Span room = fits ? tryClaim(Wire.SYNC, Wire.INLINE_BYTES + (int) length + Long.BYTES) : null;
+    if (room == null) {
+      return 0;
+    }
+    Wire.putEnvelope(room.address(), context, source, tag);
+    return room.address() + Wire.INLINE_BYTES;
+  }
+
+  void commitSync(long data, long length, long sendId) {
+    Raw.putLong(data + length, sendId);
+    commitInline(length, false);
+  }
+
+  /** Tells the sender of a SYNC message that it has been received. */
+  void acknowledge(long sendId) {
+    if (!signal(Wire.FIN, 0, sendId) && endpoint.failure() == null) {
+      submit(() -> signal(Wire.FIN, 0, sendId));
+    }
   }
 
   /** Sends short bytes at once, unless something is ahead of them or there is no room. */

@@ -128,6 +128,11 @@ public final class MessageLayer implements ErrorHandler {
     return sends.isEmpty() && receives.isEmpty() && backlogged.isEmpty();
   }
 
+  /** Returns whether one send is all that is under way. */
+  boolean isOnlyWaiter() {
+    return sends.size() == 1 && receives.isEmpty() && backlogged.isEmpty();
+  }
+
   /** Returns true to one fruitless probe a second, which then has its source watched. */
   boolean takeWatchTurn() {
     boolean turn = probeMayWatch;

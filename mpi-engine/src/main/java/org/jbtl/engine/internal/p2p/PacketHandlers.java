@@ -26,6 +26,7 @@ final class PacketHandlers {
 
   void listenOn(BtlModule module) {
     module.onMessage(Wire.INLINE, new InlineHandler());
+    module.onMessage(Wire.SYNC, new SyncHandler());
     module.onMessage(Wire.RTS, new RtsHandler());
     module.onMessage(Wire.DATA, new DataHandler());
     module.onMessage(Wire.CTS, new CtsHandler());
@@ -92,6 +93,26 @@ final class PacketHandlers {
       if (receive == null) {
         keep(lane, message, length, Wire.EAGER, 0).store(message, Wire.INLINE_BYTES, length);
       } else {
+        receive.takeInline(pair, message, Wire.INLINE_BYTES, length);
+        lane.flow.consumed(length);
+      }
+    }
+  }
+
+  private final class SyncHandler implements MessageHandler {
+    @Override
+    public void onMessage(Endpoint from, Span message) {
+      long length = message.size() - Wire.INLINE_BYTES - Long.BYTES;
+      Wire.expect(length >= 0, "a short envelope");
+      Lane lane = layer.laneOf(from);
+      long pair = message.getLong(Wire.SOURCE);
+      long sendId = message.getLong(Wire.INLINE_BYTES + length);
+      Receive receive = takePosted(message, pair);
+      if (receive == null) {
+        keep(lane, message, length, Wire.EAGER | Wire.SYNCHRONOUS, sendId)
+            .store(message, Wire.INLINE_BYTES, length);
+      } else {
+        lane.acknowledge(sendId);
         receive.takeInline(pair, message, Wire.INLINE_BYTES, length);
         lane.flow.consumed(length);
       }

@@ -38,7 +38,10 @@ public final class PointToPoint {
     }
     Lane lane = on.lane(destination);
     long bytes = type.shortLength(count);
-    boolean inline = bytes <= lane.inlineLimit && mode != SendMode.SYNCHRONOUS;
+    if (mode == SendMode.SYNCHRONOUS) {
+      return sendSynchronously(on, buffer, offset, count, type, destination, tag);
+    }
+    boolean inline = bytes <= lane.inlineLimit;
     // Looked up first: the peer polls the claimed cache line, so its stores should follow closely.
     Object flat = inline ? FlatMemory.handleOf(buffer, offset, type.shortRun(count), false) : null;
     long room = inline ? lane.tryClaimInline(on.context, on.rank, tag, bytes) : 0;
@@ -216,6 +219,28 @@ public final class PointToPoint {
     if (FlatMemory.handleOf(buffer, offset, type.shortRun(count), true) == null) {
       type.bind(on.scratch(), buffer, offset, count, true).clear();
     }
+  }
+
+  private static Operation sendSynchronously(
+      Channel on,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
+    Lane lane = on.lane(destination);
+    long bytes = type.shortRun(count);
+    Object flat = FlatMemory.handleOf(buffer, offset, bytes, false);
+    long room = flat == null ? 0 : lane.tryClaimSync(on.context, on.rank, tag, bytes);
+    if (flat == null || room == 0) {
+      return queue(on, SendMode.SYNCHRONOUS, buffer, offset, count, type, destination, tag);
+    }
+    Send send = on.newSend();
+    long id = send.startSync(on, lane, destination, tag, bytes);
+    FlatMemory.read(buffer, flat, offset, room, (int) bytes);
+    lane.commitSync(room, bytes, id);
+    return send;
   }
 
   /** Fills a claim from memory that is not flat. */

@@ -259,6 +259,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
   /** Takes a message that came in one piece. */
   void takeInline(long pair, Span bytes, long offset, long count) {
     takeEnvelope(pair);
+    if (bytes.isNative() && takeFlat(pair, bytes.address() + offset, count)) {
+      return;
+    }
     length = count;
     unflatten();
     accept(bytes, offset, count);

@@ -111,6 +111,13 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
   }
 
+  @Override
+  public void tryComplete() {
+    if (stage == Stage.AWAITING_RECEIVER && end <= lane().inlineLimit && layer.isOnlyWaiter()) {
+      channel().awaitFin(lane(), this, id);
+    }
+  }
+
   /** Nothing else would slow a sender that frees its requests, so too many of them make it wait. */
   @Override
   public void disown() {
@@ -156,7 +163,7 @@ public final class Send extends Operation implements Outgoing, Completion {
   @Override
   public String describe() {
     return Objects.requireNonNull(channel)
-        .describe("a send of " + data.size() + " bytes to", destination, tag);
+        .describe("a send of " + end + " bytes to", destination, tag);
   }
 
   @Override
@@ -199,19 +206,10 @@ public final class Send extends Operation implements Outgoing, Completion {
   }
 
   void start(Channel on, Lane via, int destination, int source, int tag, boolean synchronous) {
+    begin(on, via, destination, tag);
     this.source = source;
-    this.channel = on;
-    this.lane = via;
-    this.destination = destination;
-    this.tag = tag;
     this.synchronous = synchronous;
-    restart();
-    cancelled = false;
-    cancelRequested = false;
-    refusal = null;
-    disowned = false;
-    buffered = false;
-    problem = null;
+    end = data.size();
     MpiError loss = via.loss();
     if (loss != null) {
       fail(loss);
@@ -220,6 +218,32 @@ public final class Send extends Operation implements Outgoing, Completion {
       stage = Stage.TO_START;
       via.submitInOrder(this);
     }
+  }
+
+  /**
+   * Begins as a send whose SYNC message is about to leave, and returns the id that it is to carry.
+   */
+  long startSync(Channel on, Lane via, int destination, int tag, long length) {
+    begin(on, via, destination, tag);
+    end = length;
+    demoted = false;
+    stage = Stage.AWAITING_RECEIVER;
+    id = layer.sends.add(this);
+    return id;
+  }
+
+  private void begin(Channel on, Lane via, int destination, int tag) {
+    this.channel = on;
+    this.lane = via;
+    this.destination = destination;
+    this.tag = tag;
+    restart();
+    cancelled = false;
+    cancelRequested = false;
+    refusal = null;
+    disowned = false;
+    buffered = false;
+    problem = null;
   }
 
   private Channel channel() {

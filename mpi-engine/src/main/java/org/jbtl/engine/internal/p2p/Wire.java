@@ -8,6 +8,7 @@ import org.jbtl.mpool.internal.Raw;
  *
  * <pre>
  * INLINE     context 8 | source 4 | tag 4 | data
+ * SYNC    context 8 | source 4 | tag 4 | data | send 8
  * RTS  context 8 | source 4 | tag 4 | length 8 | send 8 | flags 4 | unused 20 | key or data
  * DATA      receive 8 | position 8 | flags 4 | unused 36 | data
  * CTS     send 8 | receive 8 | wanted 8 | flags 4 | unused 4 | key, if the sender is to put
@@ -17,9 +18,9 @@ import org.jbtl.mpool.internal.Raw;
  *
  * <p>A source holds a rank in its low 18 bits and, in a collective, the call's signature above.
  *
- * <p>Short data goes INLINE. Data up to the eager limit follows its RTS at once. Longer data waits
- * for the receive, and is then got, put or streamed. The unused bytes start long data on a cache
- * line of a ring.
+ * <p>Short data goes INLINE, or as SYNC if its sender waits for FIN. Data up to the eager limit
+ * follows its RTS at once. Longer data waits for the receive, and is then got, put or streamed. The
+ * unused bytes start long data on a cache line of a ring.
  */
 final class Wire {
   static final int INLINE = 0;
@@ -28,6 +29,9 @@ final class Wire {
   static final int CTS = 3;
   static final int SIGNAL = 4;
   static final int NOTICE = 5;
+
+  // 6 and 7 are those of windows.
+  static final int SYNC = 8;
 
   static final int CONTEXT = 0;
   static final int SOURCE = 8;

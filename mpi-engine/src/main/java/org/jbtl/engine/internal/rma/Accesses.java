@@ -3,12 +3,14 @@ package org.jbtl.engine.internal.rma;
 import java.util.Objects;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Transfer;
+import org.jbtl.engine.Element;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -58,24 +60,71 @@ public final class Accesses {
       int rank,
       long displacement,
       long targetBytes) {
-    Target target = own == null || bytes != targetBytes ? null : epochs.admitted(rank);
-    if (target == null || displacement >>> Integer.SIZE - 1 != 0) {
-      return false;
-    }
-    long at = displacement * target.displacementUnit;
-    long address =
-        at < 0 || at > target.memory.length() - bytes
-            ? 0
-            : target.endpoint.mappedAddress(target.memory);
+    long address = bytes == targetBytes ? mappedRun(epochs.admitted(rank), displacement, bytes) : 0;
     Object flat = address == 0 ? null : FlatMemory.handleOf(buffer, offset, bytes, !putting);
     if (flat == null) {
       return false;
     }
     if (putting) {
-      FlatMemory.read(buffer, flat, offset, address + at, (int) bytes);
+      FlatMemory.read(buffer, flat, offset, address, (int) bytes);
       return true;
     }
-    return FlatMemory.write(buffer, flat, offset, address + at, (int) bytes);
+    return FlatMemory.write(buffer, flat, offset, address, (int) bytes);
+  }
+
+  /**
+   * The first step of an accumulate, as {@link #copyFlat} is of a put: a few items of one type on
+   * all sides. {@code result} is null unless they are fetched.
+   */
+  public boolean accumulateFlat(
+      @Nullable Object origin,
+      long originOffset,
+      @Nullable Object result,
+      long resultOffset,
+      long count,
+      TypeMap type,
+      int rank,
+      long displacement,
+      int operation) {
+    long bytes = type.shortRun(count);
+    Target target = epochs.admitted(rank);
+    long address = bytes > MappedPath.SHORT_BYTES ? 0 : mappedRun(target, displacement, bytes);
+    if (address == 0
+        || target == null
+        || !type.isComputableIn(target.held)
+        || !type.isComputableIn(Element.heldBy(origin))
+        || !type.isComputableIn(Element.heldBy(result))) {
+      return false;
+    }
+    Object from = FlatMemory.handleOf(origin, originOffset, bytes, false);
+    Object to = result == null ? from : FlatMemory.handleOf(result, resultOffset, bytes, true);
+    if (from == null || to == null) {
+      return false;
+    }
+    FlatMemory.read(origin, from, originOffset, mapped.shortOperand(), (int) bytes);
+    return mapped.accumulateShort(target, address, (int) bytes, Reduction.withCode(operation))
+        && (result == null
+            || FlatMemory.write(result, to, resultOffset, mapped.shortResult(), (int) bytes));
+  }
+
+  /**
+   * Returns where some bytes of a target's memory are mapped, or 0 if they are not, or do not
+   * exist.
+   */
+  private long mappedRun(@Nullable Target target, long displacement, long bytes) {
+    if (target == null
+        || own == null
+        || bytes <= 0
+        || displacement < 0
+        || displacement > Integer.MAX_VALUE) {
+      return 0;
+    }
+    long at = displacement * target.displacementUnit;
+    long base =
+        at < 0 || at > target.memory.length() - bytes
+            ? 0
+            : target.endpoint.mappedAddress(target.memory);
+    return base == 0 ? 0 : base + at;
   }
 
   /** Starts a put of the access's {@code origin}, and returns whether it has yet to finish. */
@@ -142,7 +191,7 @@ public final class Accesses {
       TypeMap type,
       int operation,
       boolean fetches) {
-    Reduction reduction = Reduction.withCode(operation);
+    Predefined reduction = Reduction.withCode(operation);
     long given =
         operation == Reduction.COMPARE_AND_SWAP || (fetches && reduction.isNoOp())
             ? -1

@@ -1,17 +1,23 @@
 package org.jbtl.engine.internal.rma;
 
+import java.lang.foreign.Arena;
 import org.jbtl.btl.Convertor;
 import org.jbtl.engine.internal.Staging;
 import org.jbtl.engine.internal.datatype.TypeMap;
-import org.jbtl.engine.internal.op.Reduction;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 
 /** Accesses to memory that this process has mapped, which are over when their calls return. */
 final class MappedPath {
+  /** Less is combined element by element, with no convertors. */
+  static final int SHORT_BYTES = 128;
+
   private final WindowLocks locks;
   private final Span view = new Span();
   private final Convertor there = new Convertor();
   private final Staging current = new Staging();
+  private final Span operand = Span.of(Arena.ofAuto().allocate(2 * SHORT_BYTES, Long.BYTES));
 
   MappedPath(WindowLocks locks) {
     this.locks = locks;
@@ -34,7 +40,7 @@ final class MappedPath {
   }
 
   /** Returns false, with nothing done, unless the target's memory and its lock are mapped. */
-  boolean accumulate(RmaAccess access, Reduction reduction, boolean fetches) {
+  boolean accumulate(RmaAccess access, Predefined reduction, boolean fetches) {
     Target target = access.target();
     if (target.endpoint.mappedAddress(access.key) == 0) {
       return false;
@@ -55,9 +61,34 @@ final class MappedPath {
     }
   }
 
-  private void combine(RmaAccess access, Convertor target, Reduction reduction, boolean fetches) {
+  /** Returns where the operand of {@link #accumulateShort} is to be put. */
+  long shortOperand() {
+    return operand.address();
+  }
+
+  /**
+   * Combines a few bytes and leaves the old ones at {@link #shortResult}; or returns false, if the
+   * lock is not to be had at once.
+   */
+  boolean accumulateShort(Target target, long address, int bytes, Predefined reduction) {
+    long control = target.endpoint.mappedAddress(target.control);
+    long lock = control + WindowLocks.ACCUMULATE;
+    if (control == 0 || !WindowLocks.tryLockAccumulate(lock)) {
+      return false;
+    }
+    Raw.copy(address, shortResult(), bytes);
+    reduction.applyInPlace(shortOperand(), address, bytes);
+    WindowLocks.unlockAccumulate(lock);
+    return true;
+  }
+
+  long shortResult() {
+    return operand.address() + SHORT_BYTES;
+  }
+
+  private void combine(RmaAccess access, Convertor target, Predefined reduction, boolean fetches) {
     long bytes = access.bytes;
-    Span operand = reduction.isNoOp() ? view : packedOrigin(access);
+    Span left = reduction.isNoOp() ? view : packedOrigin(access);
     boolean inPlace =
         target.isContiguous() && !(fetches && target.memory().overlaps(access.result.memory()));
     Span values = inPlace ? target.memory() : copyOf(target, bytes, current);
@@ -65,7 +96,7 @@ final class MappedPath {
       access.result.unpack(values, 0, bytes);
     }
     if (!reduction.isNoOp()) {
-      reduction.apply(operand, 0, values, 0, values, 0, bytes);
+      reduction.apply(left, 0, values, 0, values, 0, bytes);
       if (!inPlace) {
         target.seek(0).unpack(values, 0, bytes);
       }

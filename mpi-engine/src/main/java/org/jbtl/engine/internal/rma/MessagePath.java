@@ -5,6 +5,7 @@ import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.datatype.RunList;
 import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.mpool.Span;
 
@@ -75,7 +76,7 @@ final class MessagePath {
 
   private long sendPiece(RmaAccess access, int operation, boolean fetches, long position) {
     Target target = access.target();
-    Reduction reduction = Reduction.withCode(operation);
+    Predefined reduction = Reduction.withCode(operation);
     int copies = reduction.isNoOp() ? 0 : operation == Reduction.COMPARE_AND_SWAP ? 2 : 1;
     for (int polls = 0; ; polls++) {
       // Again after a wait, in which another thread may have used the list.

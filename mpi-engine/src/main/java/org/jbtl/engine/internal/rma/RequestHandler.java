@@ -12,6 +12,7 @@ import org.jbtl.engine.internal.PolledOperation;
 import org.jbtl.engine.internal.Staging;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.datatype.RunList;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +148,8 @@ final class RequestHandler extends PolledOperation implements MessageHandler {
     return true;
   }
 
-  private void combine(Reduction reduction, Span request, long operandAt, Span memory, long bytes) {
+  private void combine(
+      Predefined reduction, Span request, long operandAt, Span memory, long bytes) {
     if (reduction.isNoOp()) {
       return;
     }

@@ -23,7 +23,7 @@ public final class CopyParameters {
   static final Parameter<Long> MAPPED_THRESHOLD =
       Parameter.size(
           "btl_xpmem_mapped_min_rdma_size",
-          4 * KIB + 1,
+          64 * KIB,
           1,
           NEVER,
           "Length from which data in pool memory moves by put or get.");

@@ -27,12 +27,17 @@ final class PeerMemory implements AutoCloseable {
   private static final Counter XPMEM_BYTES = Counter.named("xpmem_bytes");
   private static final Counter CMA_BYTES = Counter.named("cma_bytes");
 
+  private static final int CACHED_KEYS = 8;
+
   private final SingleCopy home;
   private final CopyEndpoint copies;
   private final Directory theirs;
   private final Counters counters;
   private final Span view = new Span();
   private final Region region = new Region();
+  private final long[] cachedSecrets = new long[CACHED_KEYS];
+  private final long[] cachedLengths = new long[CACHED_KEYS];
+  private final long[] cachedAddresses = new long[CACHED_KEYS];
   private @Nullable PoolFile pool;
   private long poolBaseThere;
   private @Nullable XpmemPermit permit;
@@ -67,13 +72,21 @@ final class PeerMemory implements AutoCloseable {
 
   /** Memory that its owner can free at any moment is left to transfers, which keep it open. */
   long mappedAddress(RemoteKey key) {
-
+    int cached = key.slot() & (CACHED_KEYS - 1);
+    if (cachedSecrets[cached] == key.secret()
+        && cachedLengths[cached] == key.length()
+        && theirs.isGranted(key.slot(), key.secret())) {
+      return cachedAddresses[cached];
+    }
     boolean usable =
         theirs.open(key.slot(), key.secret(), 0, key.length(), Access.READ_WRITE, region)
             && region.pooled
             && !region.closeable
             && hasPool();
-    return usable ? inPool(region, region.address, key.length()) : 0;
+    cachedSecrets[cached] = key.secret();
+    cachedLengths[cached] = key.length();
+    cachedAddresses[cached] = usable ? inPool(region, region.address, key.length()) : 0;
+    return cachedAddresses[cached];
   }
 
   /** Copies between a region that this {@link #reaches} and local memory. */

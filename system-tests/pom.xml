@@ -34,6 +34,25 @@
       <artifactId>btl-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>mpi</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>btl-pcie</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- These two only make the reactor package them first. -->
     <dependency>
       <groupId>org.jbtl</groupId>

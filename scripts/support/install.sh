@@ -21,6 +21,17 @@ apt_install() {
   as_root "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 
+# install_missing PACKAGE...: installs those of Debian's packages that are not there.
+install_missing() {
+  local package missing=()
+  have dpkg-query || return
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
+}
+
 dnf_install() {
   have dnf && echo "jbtl: installing $* with dnf" && as_root dnf -q -y install "$@"
 }

@@ -1,7 +1,9 @@
 /*
  * A model of the CUDA driver library with one device. Device addresses are inaccessible mappings,
  * so the host faults if it touches one; their bytes live in a shadow. Like the driver, it refuses
- * calls before cuInit, copies without a current context, and ranges outside an allocation.
+ * calls before cuInit, copies without a current context, ranges outside an allocation, and the
+ * streams of a context that has been destroyed. It also refuses the default stream, whose work would
+ * wait for the program's kernels.
  */
 #include <pthread.h>
 #include <stdint.h>
@@ -16,9 +18,12 @@ enum {
   NOT_INITIALIZED = 3,
   INVALID_DEVICE = 101,
   INVALID_CONTEXT = 201,
+  INVALID_HANDLE = 400,
   ILLEGAL_ADDRESS = 700
 };
-enum { POINTER_CONTEXT = 1, POINTER_MEMORY_TYPE = 2, POINTER_DEVICE_ORDINAL = 9 };
+enum { POINTER_CONTEXT = 1, POINTER_MEMORY_TYPE = 2, POINTER_BUFFER_ID = 7 };
+enum { POINTER_DEVICE_ORDINAL = 9, POINTER_RANGE_START = 11, POINTER_RANGE_SIZE = 12 };
+enum { STREAM_NON_BLOCKING = 1, FIRST_STREAM = 16 };
 enum { MEMORY_TYPE_DEVICE = 2, MOST_ALLOCATIONS = 1024, DEVICE_BYTES = 1 << 30 };
 
 static struct allocation {
@@ -26,6 +31,7 @@ static struct allocation {
   size_t size;
   char *shadow;
   int has_context;
+  long id;
 } allocations[MOST_ALLOCATIONS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -33,6 +39,9 @@ static char primary_context;
 static __thread int contexts_pushed;
 static _Atomic long inits, retains, live, unsynchronized, longest_copy, copies_until_failure = -1;
 
+static _Atomic long context_id, last_buffer_id, streams_created;
+
+long cuda_model_streams_created(void) { return streams_created; }
 long cuda_model_inits(void) { return inits; }
 long cuda_model_retains(void) { return retains; }
 long cuda_model_allocations(void) { return live; }
@@ -78,7 +87,7 @@ int cuDeviceGet(int *device, int ordinal) {
 
 int cuDevicePrimaryCtxRetain(void **context, int device) {
   if (!inits || device) return inits ? INVALID_DEVICE : NOT_INITIALIZED;
-  retains++;
+  if (!retains++) context_id++;
   *context = &primary_context;
   return SUCCESS;
 }
@@ -115,6 +124,9 @@ int cuPointerGetAttribute(void *value, int attribute, uintptr_t pointer) {
     case POINTER_CONTEXT: *(void **)value = a->has_context ? &primary_context : NULL; break;
     case POINTER_MEMORY_TYPE: *(unsigned *)value = MEMORY_TYPE_DEVICE; break;
     case POINTER_DEVICE_ORDINAL: *(int *)value = 0; break;
+    case POINTER_BUFFER_ID: *(long *)value = a->id; break;
+    case POINTER_RANGE_START: *(uintptr_t *)value = a->address; break;
+    case POINTER_RANGE_SIZE: *(size_t *)value = a->size; break;
     default: return INVALID_VALUE;
   }
   return SUCCESS;
@@ -129,6 +141,7 @@ static int allocate(uintptr_t *pointer, size_t size, int has_context) {
     if (a->size) continue;
     *pointer = (uintptr_t)mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *a = (struct allocation){*pointer, size, memset(malloc(size), 0xDB, size), has_context};
+    a->id = ++last_buffer_id;
     live++;
     status = SUCCESS;
   }
@@ -172,30 +185,53 @@ static int begin_copy(uintptr_t pointer, size_t size, char **bytes) {
   return locate(pointer, size, bytes);
 }
 
-int cuMemsetD8_v2(uintptr_t pointer, unsigned char value, size_t count) {
+#ifndef BEFORE_CUDA_12
+int cuCtxGetId(void *context, long *id) {
+  *id = context_id;
+  return context ? INVALID_VALUE : usable();
+}
+#endif
+
+int cuStreamCreate(long *stream, unsigned flags) {
+  *stream = FIRST_STREAM + context_id;
+  streams_created++;
+  return flags == STREAM_NON_BLOCKING ? usable() : INVALID_VALUE;
+}
+
+static int check_stream(long stream) {
+  return usable() ? usable() : stream == FIRST_STREAM + context_id ? SUCCESS : INVALID_HANDLE;
+}
+
+static int enqueue(long stream, int status) {
+  if (!status) status = check_stream(stream);
+  if (!status) unsynchronized++;
+  return status;
+}
+
+int cuStreamDestroy_v2(long stream) { return check_stream(stream); }
+
+int cuMemsetD8Async(uintptr_t pointer, unsigned char value, size_t count, long stream) {
   char *bytes;
-  int status = locate(pointer, count, &bytes);
+  int status = enqueue(stream, locate(pointer, count, &bytes));
   if (!status) memset(bytes, value, count);
   return status;
 }
 
-int cuMemcpyDtoH_v2(void *to, uintptr_t from, size_t size) {
+int cuMemcpyDtoHAsync_v2(void *to, uintptr_t from, size_t size, long stream) {
   char *bytes;
-  int status = begin_copy(from, size, &bytes);
+  int status = enqueue(stream, begin_copy(from, size, &bytes));
   if (!status) memcpy(to, bytes, size);
   return status;
 }
 
-int cuMemcpyHtoD_v2(uintptr_t to, const void *from, size_t size) {
+int cuMemcpyHtoDAsync_v2(uintptr_t to, const void *from, size_t size, long stream) {
   char *bytes;
-  int status = begin_copy(to, size, &bytes);
-  if (status) return status;
-  memcpy(bytes, from, size);
-  unsynchronized++;
-  return SUCCESS;
+  int status = enqueue(stream, begin_copy(to, size, &bytes));
+  if (!status) memcpy(bytes, from, size);
+  return status;
 }
 
-int cuStreamSynchronize(void *stream) {
-  if (!usable()) unsynchronized = 0;
-  return stream ? INVALID_VALUE : usable();
+int cuStreamSynchronize(long stream) {
+  if (!check_stream(stream)) unsynchronized = 0;
+  return check_stream(stream);
 }

@@ -3,8 +3,10 @@ package mpi;
 import static mpi.MPI.COMM_WORLD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(RankProcesses.TAG)
 class CancelTest {
   private static final int LONG = 100_000;
 

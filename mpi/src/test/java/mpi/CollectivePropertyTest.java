@@ -10,11 +10,16 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Holds every collective against a sequential model, with each algorithm on 1 to 8 ranks. */
+@Tag(RankProcesses.TAG)
 class CollectivePropertyTest {
-  private static final int RANKS = 8;
+  /** Ranks that are processes are dearer, and their transport is what is being tested. */
+  private final boolean thorough = RankProcesses.current() == null;
+
+  private final int ranks = thorough ? 8 : 4;
 
   /** Nonblocking calls overlap in groups of up to this many, with blocking ones among them. */
   private static final int IN_FLIGHT = 6;
@@ -51,38 +56,44 @@ class CollectivePropertyTest {
 
   @Test
   void shortDataAmongFewRanksInEveryForm() {
+    boolean all = thorough;
     MpiJob.run(
-        RANKS,
+        ranks,
         Map.of("coll_star", "always"),
         () -> {
-          everySize(12, 9);
-          check(MPI.COMM_SELF, models(false), 60, 3);
-          neighborhoods(40);
-          everyMethodWasCalledBySomeRank();
+          everySize(all ? 12 : 3, 9);
+          if (all) {
+            neighborhoods(40);
+            check(MPI.COMM_SELF, models(false), 60, 3);
+            everyMethodWasCalledBySomeRank();
+          }
         });
   }
 
   @Test
   void shortDataInLogarithmicRounds() {
+    int rounds = thorough ? 12 : 3;
     MpiJob.run(
-        RANKS, Map.of("coll_star", "never", "coll_direct_ranks", "1"), () -> everySize(12, 9));
+        ranks, Map.of("coll_star", "never", "coll_direct_ranks", "1"), () -> everySize(rounds, 9));
   }
 
   @Test
   void longDataInPiecesAndRings() {
     Map<String, String> parameters =
         Map.of("coll_long_threshold", "1", "coll_short_limit", "0", "coll_direct_ranks", "3");
-    MpiJob.run(RANKS, parameters, () -> everySize(12, 150));
+    int rounds = thorough ? 12 : 3;
+    MpiJob.run(ranks, parameters, () -> everySize(rounds, 150));
   }
 
   @Test
   void dataBeyondTheEagerLimitWithDefaultThresholds() {
+    int rounds = thorough ? 3 : 1;
     MpiJob.run(
         3,
         () -> {
-          check(MPI.COMM_WORLD, models(false), 3, 40_000);
+          check(MPI.COMM_WORLD, models(false), rounds, 40_000);
           Intracomm part = MPI.COMM_WORLD.split(MPI.COMM_WORLD.getRank() / 2, 0);
-          check(part, models(false), 3, 40_000);
+          check(part, models(false), rounds, 40_000);
           check(bridge(part, 2), models(true), 1, 20_000);
         });
   }
@@ -91,8 +102,9 @@ class CollectivePropertyTest {
   private static void everySize(int rounds, int longest) throws Exception {
     int me = MPI.COMM_WORLD.getRank();
     check(MPI.COMM_WORLD, models(false), rounds, longest);
-    for (int cut = 1; cut <= RANKS / 2; cut++) {
-      Intracomm part = MPI.COMM_WORLD.split(me < cut ? 0 : 1, me == 0 || me == cut ? -RANKS : -me);
+    int size = MPI.COMM_WORLD.getSize();
+    for (int cut = 1; cut <= size / 2; cut++) {
+      Intracomm part = MPI.COMM_WORLD.split(me < cut ? 0 : 1, me == 0 || me == cut ? -size : -me);
       check(part, models(false), rounds, longest);
       check(bridge(part, cut), models(true), rounds / 3, longest);
     }
@@ -103,15 +115,17 @@ class CollectivePropertyTest {
   }
 
   private static void neighborhoods(int rounds) throws Exception {
-    CartComm grid = MPI.COMM_WORLD.createCart(new int[] {4, 2}, new boolean[] {true, false}, true);
+    int size = MPI.COMM_WORLD.getSize();
+    CartComm grid =
+        MPI.COMM_WORLD.createCart(new int[] {size / 2, 2}, new boolean[] {true, false}, true);
     int me = grid.getRank();
-    int[] around = {(me + 6) % 8, (me + 2) % 8, MPI.PROC_NULL, MPI.PROC_NULL};
+    int[] around = {(me + size - 2) % size, (me + 2) % size, MPI.PROC_NULL, MPI.PROC_NULL};
     around[3 - me % 2] = me ^ 1;
     check(grid, List.of(t -> MovementModels.neighbors(t, around, around)), rounds, 9);
 
     // Edges lead to the proper multiples of a rank, so some ranks have none.
     int[] from = IntStream.range(2, me).filter(d -> me % d == 0).toArray();
-    int[] to = IntStream.range(me + 1, RANKS).filter(m -> me > 1 && m % me == 0).toArray();
+    int[] to = IntStream.range(me + 1, size).filter(m -> me > 1 && m % me == 0).toArray();
     GraphComm graph = MPI.COMM_WORLD.createDistGraphAdjacent(from, to, MPI.INFO_NULL, false);
     check(graph, List.of(t -> MovementModels.neighbors(t, from, to)), rounds, 9);
   }

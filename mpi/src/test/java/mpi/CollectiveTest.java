@@ -15,11 +15,13 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the models in {@link CollectivePropertyTest} cannot see. */
+@Tag(RankProcesses.TAG)
 class CollectiveTest {
   @ParameterizedTest
   @ValueSource(strings = {"always", "never"})
@@ -151,7 +153,8 @@ class CollectiveTest {
     double[] first = sum.clone();
     COMM_WORLD.bcast(first, count, DOUBLE, 0);
     assertThat(sum).isEqualTo(first);
-    if (count < 1024) {
+    Intracomm host = COMM_WORLD.splitType(Comm.TYPE_SHARED, 0, null);
+    if (count < 1024 && host.getSize() == 6) {
       double[][] t = IntStream.range(0, 6).mapToObj(r -> terms(r, count)).toArray(double[][]::new);
       Arrays.setAll(first, i -> ((t[0][i] + t[1][i]) + (t[2][i] + t[3][i])) + (t[4][i] + t[5][i]));
       assertThat(sum).as("the star and the doubling group alike").isEqualTo(first);

@@ -15,9 +15,12 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
+@Tag(RankProcesses.TAG)
 class CommunicatorTest {
   @Test
   void communicatorsAreDerivedAsTheStandardSays() {
@@ -135,12 +138,18 @@ class CommunicatorTest {
     assertMembers(
         COMM_WORLD.split(me % 2, keys[me]), me % 2 == 0 ? new int[] {2, 4, 0} : new int[] {1, 3});
     Intracomm host = COMM_WORLD.splitType(Comm.TYPE_SHARED, -me, MPI.INFO_NULL);
-    assertMembers(host, 4, 3, 2, 1, 0);
-    assertThat(Comm.compare(host, COMM_WORLD)).isEqualTo(MPI.SIMILAR);
+    int[] hosts = new int[5];
+    hosts[me] = MPI.getProcessorName().hashCode();
+    COMM_WORLD.allGather(hosts, 1, MPI.INT);
+    int[] neighbours =
+        IntStream.of(4, 3, 2, 1, 0).filter(rank -> hosts[rank] == hosts[me]).toArray();
+    assertMembers(host, neighbours);
+    assertThat(Comm.compare(host, COMM_WORLD))
+        .isEqualTo(neighbours.length == 5 ? MPI.SIMILAR : MPI.UNEQUAL);
     Intracomm most = host.splitType(me == 4 ? MPI.UNDEFINED : Comm.TYPE_SHARED, 0, null);
     assertThat(most.isNull()).isEqualTo(me == 4);
     if (me != 4) {
-      assertMembers(most, 3, 2, 1, 0);
+      assertMembers(most, IntStream.of(neighbours).filter(rank -> rank != 4).toArray());
     }
     raises(MPI.ERR_ARG, () -> COMM_WORLD.split(-5, 0));
     raises(MPI.ERR_ARG, () -> COMM_WORLD.splitType(99, 0, MPI.INFO_NULL));

@@ -3,10 +3,10 @@ package mpi;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs a test with the name of each transport that needs no driver; see {@link MpiJob#over}. */
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@ValueSource(strings = {"xpmem", "tcp"})
+@MethodSource("mpi.MpiJob#transports")
 @interface EveryTransport {}

@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jbtl.launch.InProcessJob;
 
 /**
@@ -18,12 +19,16 @@ import org.jbtl.launch.InProcessJob;
  * {@code mpi}, tests included, so the program may capture only serialisable values.
  */
 public final class MpiJob {
-  private static final Duration DEADLINE = Duration.ofSeconds(150);
+  private static final Duration DEADLINE =
+      Duration.ofSeconds(Long.getLong("jbtl.test.jobSeconds", 150));
 
   /** What each rank does between Init and Finalize, with {@code ERRORS_RETURN} set. */
   public interface Program extends Serializable {
     void run() throws Exception;
   }
+
+  /** Stands for whichever transport {@link RankProcesses} has chosen. */
+  private static final String GIVEN = "given";
 
   private MpiJob() {}
 
@@ -31,10 +36,17 @@ public final class MpiJob {
   public static Map<String, String> over(String transport, String... more) {
     Map<String, String> parameters =
         new HashMap<>(Map.of("btl", "self," + transport, "btl_tcp_if_include", "lo"));
+    if (transport.equals(GIVEN)) {
+      parameters.clear();
+    }
     for (int i = 0; i < more.length; i += 2) {
       parameters.put(more[i], more[i + 1]);
     }
     return parameters;
+  }
+
+  static Stream<String> transports() {
+    return RankProcesses.current() == null ? Stream.of("xpmem", "tcp") : Stream.of(GIVEN);
   }
 
   public static void run(int ranks, Program program) {
@@ -54,12 +66,30 @@ public final class MpiJob {
   /** Runs a program that calls Init and Finalize itself. */
   public static void runBare(int ranks, Map<String, String> parameters, Program program) {
     byte[] frozen = freeze(program);
+    if (RankProcesses.current() != null) {
+      RankProcesses.current().run(ranks, DEADLINE, parameters, frozen);
+      return;
+    }
+    try {
+      withParameters(parameters, () -> InProcessJob.run(ranks, DEADLINE, _ -> runFrozen(frozen)));
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  static void withParameters(Map<String, String> parameters, Program body) throws Exception {
     parameters.forEach((name, value) -> System.setProperty("jbtl.mca." + name, value));
     try {
-      InProcessJob.run(ranks, DEADLINE, bootstrap -> thaw(frozen, new RankLoader()).run());
+      body.run();
     } finally {
       parameters.keySet().forEach(name -> System.clearProperty("jbtl.mca." + name));
     }
+  }
+
+  static void runFrozen(byte[] program) throws Exception {
+    thaw(program, new RankLoader()).run();
   }
 
   private static byte[] freeze(Program program) {

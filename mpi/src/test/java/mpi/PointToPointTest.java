@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(RankProcesses.TAG)
 class PointToPointTest {
   private static final int LONG = 100_000;
 
@@ -198,11 +200,11 @@ class PointToPointTest {
         () -> {
           Comm world = MPI.COMM_WORLD;
           int peer = 1 - world.getRank();
-          int[] data = new int[LONG];
+          int[] data = new int[1 << 20]; // beyond the eager limit of every transport
           for (Request request :
               new Request[] {
                 world.iRecv(data, 1, MPI.INT, peer, 1),
-                world.iSend(data, LONG, MPI.INT, peer, 2),
+                world.iSend(data, data.length, MPI.INT, peer, 2),
                 world.isSend(data, 1, MPI.INT, peer, 2)
               }) {
             request.cancel();

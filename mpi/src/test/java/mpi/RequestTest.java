@@ -4,8 +4,10 @@ import static mpi.Errors.raises;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(RankProcesses.TAG)
 class RequestTest {
   @Test
   void eachFormCompletesWhatIsOverAndNothingElse() {

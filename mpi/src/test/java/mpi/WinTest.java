@@ -10,18 +10,24 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag(RankProcesses.TAG)
 class WinTest {
   private static final int RANKS = 3;
 
   static Stream<Map<String, String>> transports() {
-    return Stream.of(
-        Map.of(),
-        Map.of("btl_xpmem_ring_size", "1k", "btl_xpmem_free_list_max", "2"),
-        Map.of("btl", "self,tcp", "btl_tcp_if_include", "lo"));
+    return MpiJob.transports()
+        .flatMap(
+            name ->
+                name.equals("xpmem")
+                    ? Stream.of(
+                        Map.of(),
+                        Map.of("btl_xpmem_ring_size", "1k", "btl_xpmem_free_list_max", "2"))
+                    : Stream.of(MpiJob.over(name)));
   }
 
   @ParameterizedTest

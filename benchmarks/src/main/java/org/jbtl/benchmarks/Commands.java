@@ -9,6 +9,8 @@ import java.util.Map;
 
 /** The command lines of both sides' jobs. */
 final class Commands {
+  private static final String PROVIDER = "tcp;ofi_rxm";
+
   private Commands() {}
 
   static List<String> mpirun(String prefix, int ranks) {
@@ -40,6 +42,21 @@ final class Commands {
     return ways.stream()
         .map(way -> List.of(way.replaceAll("(\\S+)=", "--mca $1 ").split(" ", -1)))
         .toList();
+  }
+
+  /** Returns the settings with which an Open MPI uses libfabric's software provider. */
+  static List<String> openMpiOnLibfabric() {
+    return List.of(
+        "--mca", "pml", "cm", "--mca", "mtl", "ofi", "--mca", "mtl_ofi_provider_include", PROVIDER);
+  }
+
+  /** Returns the options that make jbtl use a transport on loopback. */
+  static List<String> selecting(String transport) {
+    return switch (transport) {
+      case "tcp" -> List.of("--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo");
+      case "efa" -> List.of("--mca", "btl", "self,efa", "--mca", "btl_efa_provider", PROVIDER);
+      default -> List.of();
+    };
   }
 
   static List<String> words(String program, String arguments) {

@@ -54,7 +54,7 @@ public final class Comparison implements Callable<Integer> {
   @Parameters(
       paramLabel = "CASE",
       description =
-          "Groups (p2p, collectives, windows, threads, crowd, tcp, jobs) or prefixes of cases. Default: all.")
+          "Groups (p2p, collectives, windows, threads, crowd, tcp, efa, jobs) or prefixes of cases. Default: all.")
   private List<String> wanted = new ArrayList<>();
 
   @Option(
@@ -126,14 +126,22 @@ public final class Comparison implements Callable<Integer> {
 
   private void compare(Group group, List<Case> cases) throws IOException, InterruptedException {
     boolean tcp = allTcp || group.name().equals("tcp");
+    boolean efa = group.name().equals("efa");
     String level = group.name().equals("threads") ? "multiple" : "single";
     List<SlicedJob> rivals = new ArrayList<>();
     List<SlicedJob> withoutSharedWindows = new ArrayList<>();
     try (SlicedJob ours =
         new SlicedJob(
-            java(group.ranks(), tcp, SliceRank.class.getName()), group.ranks(), level, work)) {
-      for (int peer = 0; peer < peers.size(); peer++) {
-        for (List<String> way : Commands.openMpiWays(peers.get(peer), tcp)) {
+            java(group.ranks(), efa ? "efa" : tcp ? "tcp" : "", SliceRank.class.getName()),
+            group.ranks(),
+            level,
+            work)) {
+      // Only the first peer is taken to have the libfabric that jbtl loads.
+      for (int peer = 0; peer < (efa ? 1 : peers.size()); peer++) {
+        for (List<String> way :
+            efa
+                ? List.of(Commands.openMpiOnLibfabric())
+                : Commands.openMpiWays(peers.get(peer), tcp)) {
           List<String> command = c(peer, group.ranks(), way, "cases");
           command.add("slices");
           rivals.add(new SlicedJob(command, group.ranks(), level, work));
@@ -149,7 +157,11 @@ public final class Comparison implements Callable<Integer> {
         boolean restricted =
             ONE_SIDED.contains(timed.benchmark()) && !withoutSharedWindows.isEmpty();
         double ratio =
-            compare(timed, ours, fastest(timed, restricted ? withoutSharedWindows : rivals));
+            compare(
+                timed,
+                ours,
+                fastest(timed, restricted ? withoutSharedWindows : rivals),
+                group.name().equals("p2p"));
         logSum += Math.log(ratio);
         worst = Math.max(worst, ratio);
       }
@@ -180,7 +192,8 @@ public final class Comparison implements Callable<Integer> {
         Comparator.comparingDouble(rival -> Statistics.median(nanos[rivals.indexOf(rival)])));
   }
 
-  private double compare(Case timed, SlicedJob ours, SlicedJob rival) throws IOException {
+  private double compare(Case timed, SlicedJob ours, SlicedJob rival, boolean plotted)
+      throws IOException {
     int rivalSteps = rival.warmUp(timed, 0);
     int ourSteps = ours.warmUp(timed, warm);
     double[] inJava = new double[rounds];
@@ -189,7 +202,7 @@ public final class Comparison implements Callable<Integer> {
       inJava[round] = ours.nanosPerOperation(timed, ourSteps) / 1e3;
       inC[round] = rival.nanosPerOperation(timed, rivalSteps) / 1e3;
     }
-    if (timed.benchmark() == Benchmark.LATENCY) {
+    if (plotted && timed.benchmark() == Benchmark.LATENCY) {
       panel.add("jbtl, " + timed.kind(), timed.bytes(), Statistics.median(inJava));
       panel.add("C Open MPI", timed.bytes(), Statistics.median(inC));
     }
@@ -201,7 +214,10 @@ public final class Comparison implements Callable<Integer> {
     boolean jacobi = job.name.equals("jacobi");
     boolean tcp = allTcp || job.name.equals("overlap");
     List<String> ours =
-        java(job.ranks, tcp, jacobi ? "org.jbtl.examples.Jacobi" : WholeJobs.class.getName());
+        java(
+            job.ranks,
+            tcp ? "tcp" : "",
+            jacobi ? "org.jbtl.examples.Jacobi" : WholeJobs.class.getName());
     List<String> theirs =
         c(
             0,
@@ -251,13 +267,11 @@ public final class Comparison implements Callable<Integer> {
     return command;
   }
 
-  private List<String> java(int ranks, boolean tcp, String mainClass) {
+  private List<String> java(int ranks, String transport, String mainClass) {
     List<String> command =
         underMpirun ? Commands.mpirun(peers.getFirst(), ranks) : new ArrayList<>();
     command.addAll(Commands.words("scripts/jbtl", underMpirun ? "java" : "run -np " + ranks));
-    if (tcp) {
-      command.addAll(List.of("--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"));
-    }
+    command.addAll(Commands.selecting(transport));
     command.addAll(List.of("-cp", work.toString(), mainClass));
     return command;
   }

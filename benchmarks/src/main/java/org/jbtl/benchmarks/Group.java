@@ -62,7 +62,8 @@ record Group(String name, int ranks, List<String> rows) {
                   "halo,rate pooled tiny,medium",
                   "bcast,alltoall array medium",
                   "fetchop pooled one",
-                  "put,get,accumulate,fence pooled small")));
+                  "put,get,accumulate,fence pooled small")),
+          new Group("efa", 2, List.of("latency pooled one," + SIZES + ",huge")));
 
   /**
    * Returns the cases, with sizes drawn from their classes so that no one size can be tuned for.
@@ -91,8 +92,11 @@ record Group(String name, int ranks, List<String> rows) {
           case "small" -> 256;
           case "medium" -> 8 << 10;
           case "large" -> 256 << 10;
+          case "huge" -> 4 << 20;
           default -> 8;
         };
-    return size.equals("one") ? least : (int) (least * Math.pow(8, random.nextDouble()));
+    return size.equals("one") || size.equals("huge")
+        ? least
+        : (int) (least * Math.pow(8, random.nextDouble()));
   }
 }

@@ -79,6 +79,11 @@ public final class CacheParameters {
     }
 
     @Override
+    public long granule() {
+      return driver.granule();
+    }
+
+    @Override
     public void deregister(H handle) {
       driver.deregister(handle);
     }

@@ -285,11 +285,21 @@ public abstract class Endpoint {
     return 0;
   }
 
+  /** Returns whether {@link #mappedAddress} may ever succeed, on either side of this endpoint. */
+  public boolean mayMap() {
+    return false;
+  }
+
   /**
    * Says that the caller is waiting for this peer, so that a transport which connects lazily makes
    * sure to notice its loss. It is cheap to call again.
    */
   public void expect() {}
+
+  /** Returns a few words on the device that reaches the peer, for reports. */
+  public String device() {
+    return module.name();
+  }
 
   @Override
   public String toString() {

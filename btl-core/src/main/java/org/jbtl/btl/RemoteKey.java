@@ -23,6 +23,7 @@ public final class RemoteKey {
   long address;
   long handle;
   long detail;
+  private boolean trusted;
 
   /** Creates a key that opens nothing. */
   public RemoteKey() {}
@@ -36,6 +37,7 @@ public final class RemoteKey {
     address = message.getLong(offset + 24);
     handle = message.getLong(offset + 32);
     detail = message.getLong(offset + 40);
+    trusted = false;
     return this;
   }
 
@@ -55,7 +57,23 @@ public final class RemoteKey {
     address = other.address;
     handle = other.handle;
     detail = other.detail;
+    trusted = other.trusted;
     return this;
+  }
+
+  /**
+   * Promises that the owner keeps the registration open for as long as this copy, or one
+   * {@linkplain #set set} from it, is used. A transport then need not ask the owner whether it has
+   * been revoked.
+   */
+  public RemoteKey trust() {
+    trusted = true;
+    return this;
+  }
+
+  /** For transports: returns whether {@link #trust} was called. */
+  public boolean isTrusted() {
+    return trusted;
   }
 
   /** Returns the number of bytes that the key opens. */

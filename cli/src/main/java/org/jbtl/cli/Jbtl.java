@@ -3,6 +3,7 @@ package org.jbtl.cli;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.jbtl.cli.bench.BenchCommand;
+import org.jbtl.cli.check.CheckCommand;
 import org.jbtl.cli.info.InfoCommand;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -28,6 +29,7 @@ import picocli.CommandLine.Spec;
       ScriptCommands.Java.class,
       ScriptCommands.ClassPath.class,
       InfoCommand.class,
+      CheckCommand.class,
       BenchCommand.class,
       ScriptCommands.Cache.class,
       HelpCommand.class

@@ -101,6 +101,19 @@ public final class InProcessJob {
     }
   }
 
+  /**
+   * Runs {@code body} on this thread as one rank of a job that something else has started.
+   * Meanwhile {@link Bootstraps#detect} gives {@code bootstrap}, on this thread and its children.
+   */
+  public static void runAs(Bootstrap bootstrap, Rank body) throws Exception {
+    CURRENT.set(bootstrap);
+    try {
+      body.run(bootstrap);
+    } finally {
+      CURRENT.remove();
+    }
+  }
+
   static @Nullable Bootstrap current() {
     return CURRENT.get();
   }

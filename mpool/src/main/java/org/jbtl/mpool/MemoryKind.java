@@ -3,6 +3,7 @@ package org.jbtl.mpool;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import org.jbtl.mpool.internal.DeviceDetector;
 
 /**
  * Where memory lies: on the host or on a CUDA device. A {@link Span} finds the kind of what it

@@ -32,11 +32,22 @@ public final class RegistrationCache<H> implements AutoCloseable {
    * @param <H> its handle for a registration
    */
   public interface Driver<H> {
-    /** Registers whole pages, or returns null to refuse; the cache then evicts and asks again. */
+    /**
+     * Registers whole {@linkplain #granule granules}, or returns null to refuse; the cache then
+     * evicts and asks again.
+     */
     @Nullable H register(long address, long length, Access access);
 
     /** Undoes a registration, whose memory may have been freed since. */
     void deregister(H handle);
+
+    /**
+     * Returns the power of two to which the range that is being acquired is widened: a page, by
+     * default.
+     */
+    default long granule() {
+      return Pages.SIZE;
+    }
 
     /** Learns of each event as it is counted. */
     default void onEvent(Event event) {}
@@ -233,7 +244,9 @@ public final class RegistrationCache<H> implements AutoCloseable {
       return use(hit, lifetime);
     }
     note(Event.MISS);
-    Entry<H> entry = register(Pages.floor(address), Pages.ceil(address + length), access);
+    long granule = driver.granule();
+    Entry<H> entry =
+        register(address & -granule, (address + length + granule - 1) & -granule, access);
     if (entry == null) {
       note(Event.REFUSAL);
       return null;
@@ -330,7 +343,7 @@ public final class RegistrationCache<H> implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("the registration cache is closed");
     }
-    if (address < 0 || length <= 0 || length > Long.MAX_VALUE - Pages.SIZE - address) {
+    if (address < 0 || length <= 0 || length > Long.MAX_VALUE - driver.granule() - address) {
       throw new IllegalArgumentException(
           "cannot register " + length + " bytes at 0x" + Long.toHexString(address));
     }

@@ -1,5 +1,6 @@
 package org.jbtl.mpool;
 
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
@@ -8,6 +9,7 @@ import java.nio.Buffer;
 import java.util.Objects;
 import org.jbtl.mpool.internal.ArenaUses;
 import org.jbtl.mpool.internal.BufferViews;
+import org.jbtl.mpool.internal.DeviceDetector;
 import org.jbtl.mpool.internal.HeapArrays;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;

@@ -16,6 +16,8 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MemoryKindTest {
   private static final int SIZE = 50_000;
@@ -28,14 +30,15 @@ class MemoryKindTest {
     cuda.cleanUp();
   }
 
-  @Test
-  void deviceMemoryWorksOnAModelOfTheDriver(@TempDir Path directory) throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"-DCUDA_12", "-DBEFORE_CUDA_12"})
+  void deviceMemoryWorksOnAModelOfTheDriver(String age, @TempDir Path directory) throws Exception {
     assumeTrue(
         Files.isExecutable(Path.of("/usr/bin/gcc")) || "true".equals(System.getenv("CI")),
         "gcc is not installed");
     String model = directory.resolve("libcuda.so.1").toString();
     Programs.run(
-        List.of("gcc", "-shared", "-fPIC", "-Wall", "-o", model, "src/test/c/cuda_model.c"));
+        List.of("gcc", "-shared", "-fPIC", "-Wall", age, "-o", model, "src/test/c/cuda_model.c"));
     String output = Programs.java(OnTheModel.class, "-Dmodel=" + model, "-verbose:class");
     assertThat(output.indexOf("com.sun.jna.Native "))
         .as("JNA loads only after the driver")

@@ -9,26 +9,21 @@ import org.jbtl.examples.Jacobi;
 import org.jbtl.examples.KMeans;
 import org.jbtl.examples.Ring;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The MPI examples, whose class files must run unchanged on Open MPI's own jar. */
-@EnabledIfSystemProperty(
-    named = "openmpi.jar",
-    matches = ".+",
-    disabledReason = "needs -Dopenmpi.jar=PATH; other tests run the examples on jbtl")
 class ExamplesTest {
   private static final int SIZE = 3;
 
   @Test
   void hello() throws Exception {
-    assertThat(results(MpiRun.of(SIZE, Hello.class)))
+    assertThat(results(MpiRun.onOpenMpi(SIZE, Hello.class)))
         .filteredOn(line -> line.startsWith("Hello from rank"))
         .hasSize(SIZE);
   }
 
   @Test
   void ring() throws Exception {
-    assertThat(results(MpiRun.of(SIZE, Ring.class, "5")))
+    assertThat(results(MpiRun.onOpenMpi(SIZE, Ring.class, "5")))
         .contains("The counter made 15 hops in 5 laps");
   }
 
@@ -48,7 +43,7 @@ class ExamplesTest {
   private static void assertAgreesWithJbtl(Class<?> example, String... arguments) throws Exception {
     List<String> expected = results(MpiRun.onJbtl(SIZE, example, arguments));
     assertThat(expected).isNotEmpty();
-    assertThat(results(MpiRun.of(SIZE, example, arguments))).containsAll(expected);
+    assertThat(results(MpiRun.onOpenMpi(SIZE, example, arguments))).containsAll(expected);
   }
 
   private static List<String> results(MpiRun run) {

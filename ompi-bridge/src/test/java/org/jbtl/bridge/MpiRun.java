@@ -19,8 +19,7 @@ import org.jbtl.launch.LocalJob;
 import org.jbtl.launch.LocalLauncher;
 
 /**
- * A finished job: on jbtl's package {@code mpi}, or, with {@code -Dopenmpi.jar=PATH}, on that jar
- * under its own {@code mpirun}.
+ * A finished job: on jbtl's package {@code mpi}, or on Open MPI's jar under its own {@code mpirun}.
  */
 record MpiRun(int status, String output) {
   private static final String OPEN_MPI_JAR = System.getProperty("openmpi.jar", "");
@@ -28,14 +27,15 @@ record MpiRun(int status, String output) {
   private static final List<String> JVM_OPTIONS =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
-  /** Returns the jar or directory from which the ranks load package {@code mpi}. */
+  /**
+   * Returns the jar that {@code -Dopenmpi.jar} names, or else the one that {@code scripts/test} has
+   * built.
+   */
   static Path library() {
-    if (OPEN_MPI_JAR.isEmpty()) {
-      return locationOf(MPI.class);
-    }
-    Path jar = Path.of(System.getProperty("jbtl.root")).resolve(OPEN_MPI_JAR).normalize();
-    assertThat(jar).as("-Dopenmpi.jar").isRegularFile();
-    return jar;
+    return Prerequisites.file(
+        OPEN_MPI_JAR.isEmpty()
+            ? Prerequisites.condaEnvironment("mpi-jar").resolve("mpi.jar")
+            : Path.of(System.getProperty("jbtl.root")).resolve(OPEN_MPI_JAR).normalize());
   }
 
   static Path locationOf(Class<?> type) {
@@ -46,11 +46,9 @@ record MpiRun(int status, String output) {
     }
   }
 
-  static MpiRun of(int size, Class<?> main, String... arguments)
+  static MpiRun of(boolean onOpenMpi, int size, Class<?> main, String... arguments)
       throws IOException, InterruptedException {
-    return OPEN_MPI_JAR.isEmpty()
-        ? onJbtl(size, main, arguments)
-        : onOpenMpi(size, main, arguments);
+    return onOpenMpi ? onOpenMpi(size, main, arguments) : onJbtl(size, main, arguments);
   }
 
   static MpiRun onJbtl(int size, Class<?> main, String... arguments) throws InterruptedException {
@@ -61,7 +59,7 @@ record MpiRun(int status, String output) {
     }
   }
 
-  private static MpiRun onOpenMpi(int size, Class<?> main, String... arguments)
+  static MpiRun onOpenMpi(int size, Class<?> main, String... arguments)
       throws IOException, InterruptedException {
     Path lib = library().toRealPath().getParent();
     List<String> command =

@@ -2,25 +2,35 @@ package org.jbtl.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeAll;
+import mpi.MPI;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@ValueSource(booleans = {false, true})
 class OmpiBridgeTest {
+  @Parameter boolean onOpenMpi;
+
   private static final int SIZE = 4;
 
   private static String output;
 
-  @BeforeAll
-  static void runTheJob() throws Exception {
-    MpiRun run = MpiRun.of(SIZE, BridgeRank.class);
+  @BeforeParameterizedClassInvocation
+  static void runTheJob(boolean onOpenMpi) throws Exception {
+    MpiRun run = MpiRun.of(onOpenMpi, SIZE, BridgeRank.class);
     assertThat(run.status()).as(run.output()).isZero();
     output = run.output();
   }
 
   @Test
   void runsOnTheLibraryThatWasAskedFor() throws Exception {
-    assertEveryRank("runs on " + MpiRun.library().toRealPath().toUri().getRawPath());
+    Path library = onOpenMpi ? MpiRun.library() : MpiRun.locationOf(MPI.class);
+    assertEveryRank("runs on " + library.toRealPath().toUri().getRawPath());
   }
 
   @Test
@@ -57,7 +67,7 @@ class OmpiBridgeTest {
 
   @Test
   void abortEndsTheJobWithItsStatus() throws Exception {
-    MpiRun run = MpiRun.of(2, BridgeRank.class, "7");
+    MpiRun run = MpiRun.of(onOpenMpi, 2, BridgeRank.class, "7");
     assertThat(run.output()).contains("rank 1 aborts the job: as the test asked");
     assertThat(run.status()).as(run.output()).isEqualTo(7);
   }

@@ -17,7 +17,7 @@ import org.jbtl.mpool.internal.Entropy;
 /** Where one rank runs: the first thing that ranks tell each other. */
 public final class Identity {
   /** Covers everything that the core and the message layer send. */
-  private static final int PROTOCOL_VERSION = 3;
+  private static final int PROTOCOL_VERSION = 4;
 
   private static final int SECRET_BYTES = 32;
 
@@ -25,8 +25,8 @@ public final class Identity {
   private final String boot;
   private final String processSpace;
   private final long pid;
-  private final BitSet processors;
-  private final int quota;
+  private final ProcessorShare processors;
+
   private final int application;
   private final byte[] secret;
   private final long jobId;
@@ -49,8 +49,9 @@ public final class Identity {
     boot = in.readUTF();
     processSpace = in.readUTF();
     pid = in.readLong();
-    processors = BitSet.valueOf(Blobs.readBytes(in));
-    quota = in.readInt();
+    processors =
+        new ProcessorShare(
+            boot, host + in.readUTF(), BitSet.valueOf(Blobs.readBytes(in)), in.readInt());
     application = in.readInt();
     secret = in.readNBytes(SECRET_BYTES);
     jobId = in.readLong();
@@ -102,18 +103,13 @@ public final class Identity {
     return jobId;
   }
 
-  /** Counts by kernel, not by host name: containers on one machine share its processors. */
+  /** Returns whether this rank is among more ranks than there are processors for. */
   public boolean competesForProcessors(List<Identity> all) {
-    BitSet usable = new BitSet();
-    int rivals = 0;
+    List<ProcessorShare> shares = new ArrayList<>();
     for (Identity other : all) {
-      if (other.boot.equals(boot) && other.processors.intersects(processors)) {
-        usable.or(other.processors);
-        rivals++;
-      }
+      shares.add(other.processors);
     }
-
-    return rivals > (quota < processors.cardinality() ? quota : usable.cardinality());
+    return processors.isOversubscribedAmong(shares);
   }
 
   private static void describeThisProcess(DataOutputStream out, int application)
@@ -124,6 +120,7 @@ public final class Identity {
     out.writeUTF(ProcessStatus.readOr("/proc/sys/kernel/random/boot_id", ""));
     out.writeUTF(namespace("pid") + namespace("user") + status.field("Uid", ""));
     out.writeLong(Long.parseLong(status.field("Tgid", "0")));
+    out.writeUTF(namespace("cgroup"));
     Blobs.writeBytes(out, status.processors().toByteArray());
     out.writeInt(Runtime.getRuntime().availableProcessors());
     out.writeInt(application);

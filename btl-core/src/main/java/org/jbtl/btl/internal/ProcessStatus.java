@@ -31,8 +31,13 @@ public final class ProcessStatus {
 
   /** Returns the processors that the process may run on; the first, if that is not known. */
   public BitSet processors() {
+    return parseProcessors(field("Cpus_allowed_list", "0"));
+  }
+
+  /** Reads a list of the kernel's, such as "0-3,8". */
+  public static BitSet parseProcessors(String list) {
     BitSet set = new BitSet();
-    for (String range : field("Cpus_allowed_list", "0").split(",", -1)) {
+    for (String range : list.isEmpty() ? new String[0] : list.split(",", -1)) {
       int dash = range.indexOf('-');
       int last = Integer.parseInt(range.substring(dash + 1));
       set.set(dash < 0 ? last : Integer.parseInt(range.substring(0, dash)), last + 1);
@@ -40,7 +45,7 @@ public final class ProcessStatus {
     return set;
   }
 
-  static String readOr(String file, String otherwise) {
+  public static String readOr(String file, String otherwise) {
     try (InputStream in = new FileInputStream(file)) {
       // Some files under /proc/sys give their text only to a first read that has room for it all.
       return new String(in.readNBytes(MOST_BYTES), UTF_8).strip();

@@ -44,10 +44,13 @@ final class Launchers {
     if (socket != null) {
       return LocalBootstrap.join(socket);
     }
-    if (environment.containsKey("PMIX_RANK")) {
+    boolean pmi1 = environment.containsKey("PMI_FD") || environment.containsKey("PMI_PORT");
+    // Hydra's ranks inherit the PMIx variables of the Slurm step that runs its proxies.
+    boolean hydra = pmi1 && environment.containsKey("MPI_LOCALNRANKS");
+    if (environment.containsKey("PMIX_RANK") && !hydra) {
       return pmix(parameters);
     }
-    if (environment.containsKey("PMI_FD") || environment.containsKey("PMI_PORT")) {
+    if (pmi1) {
       return Pmi1Bootstrap.connect(environment);
     }
     for (String name : SIZES) {

@@ -37,4 +37,23 @@ class LaunchersTest {
     assertThatThrownBy(() -> Launchers.connect(hydra, DEFAULTS))
         .hasMessageContaining("PMI_FD=99999 is no open socket");
   }
+
+  @Test
+  void hydraInsideAPmixStepIsTheLauncher() {
+    Map<String, String> nested =
+        Map.of(
+            "PMIX_RANK",
+            "0",
+            "MPI_LOCALNRANKS",
+            "2",
+            "PMI_FD",
+            "99999",
+            "PMI_RANK",
+            "0",
+            "PMI_SIZE",
+            "2");
+    Parameters noPmix = DEFAULTS.with("launch_pmix_library", "/nowhere/libpmix.so.2");
+    assertThatThrownBy(() -> Launchers.connect(nested, noPmix))
+        .hasMessageMatching(".*(PMI_FD|PMI-1).*");
+  }
 }

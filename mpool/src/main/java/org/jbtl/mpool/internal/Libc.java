@@ -42,11 +42,28 @@ public final class Libc {
   public static final int MADV_DONTDUMP = 16;
   public static final int MFD_CLOEXEC = 1;
   public static final int SEEK_END = 2;
+  public static final int LOCK_SH = 1;
   public static final int LOCK_EX = 2;
   public static final int LOCK_NB = 4;
 
   static {
     Native.register(Libc.class, NativeLibrary.getProcess());
+  }
+
+  /** JNA binds all of a class or none, so what an older library lacks stands apart. */
+  private static final class Recent {
+    static final boolean BOUND = bind();
+
+    static native int memfd_create(String name, int flags);
+
+    private static boolean bind() {
+      try {
+        Native.register(Recent.class, NativeLibrary.getProcess());
+        return true;
+      } catch (UnsatisfiedLinkError e) {
+        return false;
+      }
+    }
   }
 
   private Libc() {}
@@ -70,6 +87,8 @@ public final class Libc {
 
   public static native int open(String path, int flags);
 
+  public static native int open(String path, int flags, int mode);
+
   public static native int close(int fd);
 
   public static native long lseek(int fd, long offset, int whence);
@@ -82,7 +101,14 @@ public final class Libc {
 
   public static native int flock(int fd, int operation);
 
-  public static native int memfd_create(String name, int flags);
+  /** Fails with {@code ENOSYS} before glibc 2.27. */
+  public static int memfd_create(String name, int flags) {
+    if (!Recent.BOUND) {
+      Native.setLastError(ENOSYS);
+      return -1;
+    }
+    return Recent.memfd_create(name, flags);
+  }
 
   public static native int ioctl(int fd, long request, long argument);
 

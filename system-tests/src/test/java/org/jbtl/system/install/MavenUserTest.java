@@ -15,7 +15,16 @@ import org.junit.jupiter.api.io.TempDir;
 /** A separate Maven project that imports the BOM and has one dependency. */
 class MavenUserTest {
   private static final List<String> LIBRARIES =
-      List.of("mpool", "btl-core", "launch", "btl-xpmem", "btl-tcp", "btl-efa", "btl-pcie", "mpi");
+      List.of(
+          "mpool",
+          "btl-core",
+          "launch",
+          "btl-xpmem",
+          "btl-tcp",
+          "btl-efa",
+          "btl-pcie",
+          "mpi-engine",
+          "mpi");
 
   @TempDir Path directory;
 

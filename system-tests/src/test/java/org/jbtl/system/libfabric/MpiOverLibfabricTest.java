@@ -52,6 +52,32 @@ class MpiOverLibfabricTest {
   }
 
   @Test
+  void windowsAndLongMessagesUseTheProvidersOwnOperations() throws Exception {
+    List<String> options =
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-Djbtl.mca.btl=self,efa",
+            "-Djbtl.mca.btl_efa_provider=tcp;ofi_rxm");
+    try (LocalJob job =
+        LocalLauncher.java(
+                2, options, System.getProperty("java.class.path"), NativeOperations.class.getName())
+            .environment("FI_TCP_IFACE", "lo")
+            .start()) {
+      assertThat(job.await(Duration.ofSeconds(150))).as(job::output).isZero();
+      assertThat(job.output().lines())
+          .containsOnly(
+              "lock: 1 native_atomic",
+              "short put: 1 rma_injects",
+              "fetch and add: 1 native_atomic",
+              "compare and swap: 1 native_atomic",
+              "fetched 2 and 7",
+              "long put: 1 native_put",
+              "get: 1 native_get",
+              "long message: 1 native_get");
+    }
+  }
+
+  @Test
   void leavesPeersOnThisHostToXpmem() throws Exception {
     assertRuns("xpmem", Map.of("btl", "self,efa,xpmem", "btl_efa_provider", "tcp;ofi_rxm"));
   }

@@ -2,10 +2,10 @@ package org.jbtl.btl.efa.internal;
 
 import java.io.File;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jbtl.btl.BtlModule;
@@ -18,6 +18,7 @@ import org.jbtl.btl.efa.internal.fabric.Fi;
 import org.jbtl.btl.efa.internal.fabric.Libfabric;
 import org.jbtl.btl.efa.internal.fabric.Port;
 import org.jbtl.btl.internal.Log;
+import org.jbtl.btl.internal.ProcessStatus;
 import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
@@ -32,26 +33,30 @@ final class Devices implements AutoCloseable {
 
   Devices() {}
 
-  /** Opens a module on each device that allows it. */
+  /**
+   * Opens the best EFA adapter that works, since any reaches any other; or each domain of another
+   * provider.
+   */
   static List<BtlModule> open(Job job) throws UnavailableException {
     List<BtlModule> modules = new ArrayList<>();
+    boolean efa = job.parameters().get(EfaParameters.PROVIDER).equals(EfaParameters.EFA);
+    int localIndex = localIndex(job);
     try (Devices devices = new Devices()) {
-      List<Device> selected = devices.select(job.parameters());
-      if (selected.getFirst().provider().equals(EfaParameters.EFA)) {
-        // Any adapter reaches any other, so a host's ranks each prefer a different one.
-        Collections.rotate(selected, -localIndex(job));
-      }
       UnavailableException first = null;
-      for (Device device : selected) {
+      for (String domain : devices.domainsInOrder(job, efa, localIndex)) {
+        Device device = Objects.requireNonNull(devices.byDomain.get(domain));
         try {
-          modules.add(EfaModule.open(job, device));
+          if (!efa || modules.isEmpty()) {
+            modules.add(EfaModule.open(job, device));
+          }
         } catch (UnavailableException e) {
-          UnavailableException named = new UnavailableException(device + ": " + e.getMessage());
-          Log.debug(String.valueOf(named.getMessage()));
-          first = first == null ? named : first;
+          first = first == null ? new UnavailableException(device + ": " + e.getMessage()) : first;
         }
       }
-      if (modules.isEmpty() && first != null) {
+      if (first != null && (efa || modules.isEmpty())) {
+        warn(job, first);
+      }
+      if (first != null && modules.isEmpty()) {
         throw first;
       }
       return modules;
@@ -61,12 +66,40 @@ final class Devices implements AutoCloseable {
     }
   }
 
+  private List<String> domainsInOrder(Job job, boolean efa, int localIndex)
+      throws UnavailableException {
+    try {
+      List<String> domains = select(job.parameters()).stream().map(Device::domain).toList();
+      return efa
+          ? Adapters.HOST.rank(domains, ProcessStatus.ofThisProcess().processors(), localIndex)
+          : domains;
+    } catch (UnavailableException e) {
+      if (efa && Adapters.HOST.hasEfa()) {
+        warn(job, e);
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Otherwise the job would run on a slower transport without a word. One rank speaks for its host.
+   */
+  private static void warn(Job job, UnavailableException cause) {
+    if (localIndex(job) == 0) {
+      Log.report(
+          "jbtl: warning: "
+              + job.self().host()
+              + " has an adapter that efa cannot use: "
+              + cause.getMessage());
+    }
+  }
+
   /** Opens and closes an endpoint on each device, and says what it can do. */
   static List<String> describe(Parameters values) throws UnavailableException {
     try (Devices devices = new Devices()) {
       List<String> lines = new ArrayList<>();
       for (Device device : devices.select(values)) {
-        Domain domain = Domain.acquire(device, CacheLimits.of(device, values));
+        Domain domain = Hardware.acquireDomain(device, values);
         try (Port _ = Port.open(domain, device, 1)) {
           long offered = device.capabilities();
           lines.add(
@@ -76,6 +109,7 @@ final class Devices implements AutoCloseable {
                   + ": messages"
                   + ((offered & Fi.READ) == 0 ? "" : ", read")
                   + ((offered & Fi.WRITE) == 0 ? "" : ", write")
+                  + ((offered & Fi.ATOMIC) == 0 ? "" : ", atomics")
                   + ((offered & Fi.HMEM) == 0 ? "" : ", GPU memory"));
         } finally {
           domain.release();
@@ -94,8 +128,8 @@ final class Devices implements AutoCloseable {
 
   /** Returns at least one device. */
   List<Device> select(Parameters values) throws UnavailableException {
-    Libfabric library = Libfabric.load(values.get(EfaParameters.LIBRARY));
     String provider = values.get(EfaParameters.PROVIDER);
+    Libfabric library = Libfabric.load(values.get(EfaParameters.LIBRARY), provider);
     String fabric = values.get(EfaParameters.FABRIC);
     String domain = values.get(EfaParameters.DOMAIN);
     for (long capabilities : wishes(values)) {
@@ -103,6 +137,7 @@ final class Devices implements AutoCloseable {
         found.add(device);
         if (matches(fabric, device.fabric())
             && matches(domain, device.domain())
+            && ((capabilities & Fi.ATOMIC) == 0 || device.hasCoherentAtomics())
             && beats(device, byDomain.get(device.domain()))) {
           byDomain.put(device.domain(), device);
         }
@@ -129,9 +164,10 @@ final class Devices implements AutoCloseable {
           case OFF -> false;
           case AUTO -> new File("/dev/nvidiactl").exists();
         };
+    long atomics = WRITES | Fi.ATOMIC;
     return gpu
-        ? List.of(WRITES | Fi.HMEM, WRITES, READS, MESSAGES)
-        : List.of(WRITES, READS, MESSAGES);
+        ? List.of(atomics | Fi.HMEM, WRITES | Fi.HMEM, atomics, WRITES, READS, MESSAGES)
+        : List.of(atomics, WRITES, READS, MESSAGES);
   }
 
   private static boolean matches(String wanted, String name) {

@@ -1,6 +1,5 @@
 package org.jbtl.btl.efa.internal;
 
-import java.io.File;
 import java.util.List;
 import org.jbtl.btl.BtlComponent;
 import org.jbtl.btl.BtlModule;
@@ -12,7 +11,6 @@ import org.jbtl.mca.Parameters;
 
 /** The transport for libfabric RDM endpoints: EFA by default, and any other provider by name. */
 public final class EfaComponent implements BtlComponent {
-  private static final String DRIVER = "/sys/bus/pci/drivers/efa";
 
   @Override
   public CommonParameters common() {
@@ -57,15 +55,12 @@ public final class EfaComponent implements BtlComponent {
         || values.isSet(EfaParameters.LIBRARY)) {
       return;
     }
-    String[] entries = new File(DRIVER).list();
-    for (String entry : entries == null ? new String[0] : entries) {
-      if (entry.indexOf(':') >= 0) { // a PCI address
-        return;
-      }
+    if (Adapters.HOST.hasEfa()) {
+      return;
     }
     throw new UnavailableException(
         "no EFA device is listed in "
-            + DRIVER
+            + Adapters.HOST.efaDriver()
             + "; to use another libfabric provider, name it in btl_efa_provider");
   }
 }

@@ -72,6 +72,11 @@ final class EfaEndpoint extends Endpoint {
   }
 
   @Override
+  public String device() {
+    return hardware.device;
+  }
+
+  @Override
   public void expect() {
     deadlines.expect();
   }
@@ -197,6 +202,7 @@ final class EfaEndpoint extends Endpoint {
         switch (slot.use) {
           case READ -> "a read failed: ";
           case WRITE -> "a write failed: ";
+          case ATOMIC -> "an atomic operation failed: ";
           default -> "a send failed: ";
         };
     lose(Faults.meansPeerLost(code) ? Reason.PEER_LOST : Reason.DRIVER, what + text);

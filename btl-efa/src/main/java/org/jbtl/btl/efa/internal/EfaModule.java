@@ -243,6 +243,9 @@ final class EfaModule extends BtlModule {
     if ((hardware.capabilities & Fi.WRITE) != 0) {
       offered.add(Capability.PUT);
     }
+    if ((hardware.capabilities & Fi.ATOMIC) != 0) {
+      offered.add(Capability.ATOMICS);
+    }
     // Registering memory for one message costs more than copying it.
     if (hardware.port.limits().messageRanges() > 1 && hardware.domain.isCheapToUse()) {
       offered.add(Capability.SEND_IN_PLACE);

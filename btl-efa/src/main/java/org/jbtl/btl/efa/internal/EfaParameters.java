@@ -45,14 +45,14 @@ final class EfaParameters {
           "btl_efa_fabric", "", "Exact name of the fabric; empty means any, efa-direct last.");
   static final Parameter<String> DOMAIN =
       Parameter.text(
-          "btl_efa_domain", "", "Exact name of the domain; empty opens a module on each.");
+          "btl_efa_domain", "", "Exact name of the domain; empty picks the nearest adapter.");
   static final Parameter<String> LIBRARY =
       Parameter.text("btl_efa_library", "libfabric.so.1", "File name or path of libfabric.");
   static final Parameter<Boolean> USE_DEVICE_RDMA =
       Parameter.flag(
           "btl_efa_use_device_rdma",
           true,
-          "Whether put and get use the provider's write and read, and not messages.");
+          "Whether put, get and atomics use the provider's own operations, and not messages.");
   static final Parameter<Switch> HMEM =
       Parameter.choice(
           "btl_efa_hmem",
@@ -96,6 +96,12 @@ final class EfaParameters {
           "Messages that a peer may send here before it must wait for them to be delivered.");
   static final Parameter<Boolean> MR_CACHE_ENABLE =
       Parameter.flag("btl_efa_mr_cache_enable", true, "Whether registrations are kept for reuse.");
+  static final Parameter<Boolean> MR_CACHE_GLOBAL =
+      Parameter.flag(
+          "btl_efa_mr_cache_global",
+          false,
+          "Says that host memory of the global scope, such as an address from C code, is never unmapped,"
+              + " so that its registrations may be kept too.");
   static final Parameter<Integer> MR_MAX_CACHED_COUNT =
       Parameter.integer(
           "btl_efa_mr_max_cached_count",
@@ -144,6 +150,7 @@ final class EfaParameters {
           RECEIVE_MEMORY,
           WINDOW,
           MR_CACHE_ENABLE,
+          MR_CACHE_GLOBAL,
           MR_MAX_CACHED_COUNT,
           MR_MAX_CACHED_SIZE,
           RETRY_TIMEOUT,

@@ -10,6 +10,7 @@ import org.jbtl.btl.efa.internal.fabric.Device;
 import org.jbtl.btl.efa.internal.fabric.Domain;
 import org.jbtl.btl.efa.internal.fabric.Fi;
 import org.jbtl.btl.efa.internal.fabric.Port;
+import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
 /** What a module holds of a device: a share of its domain, an endpoint and registered buffers. */
@@ -24,6 +25,7 @@ final class Hardware implements AutoCloseable {
   final Limits limits;
   final long capabilities;
   final String provider;
+  final String device;
   final String dialect;
   final int addressFormat;
   final int receiveCount;
@@ -44,6 +46,7 @@ final class Hardware implements AutoCloseable {
     limits = EfaParameters.COMMON.limits(job.parameters()).cappedAt(longest, port.limits().rma());
     capabilities = device.capabilities();
     provider = device.provider();
+    this.device = device.toString();
     dialect = device.dialect();
     addressFormat = device.addressFormat();
     int frame = Frame.HEADER_BYTES + limits.maxSend();
@@ -56,7 +59,7 @@ final class Hardware implements AutoCloseable {
 
   /** Opens it all, or nothing. */
   static Hardware open(Job job, Device device) throws UnavailableException {
-    Domain domain = Domain.acquire(device, CacheLimits.of(device, job.parameters()));
+    Domain domain = acquireDomain(device, job.parameters());
     Slabs slabs = new Slabs(domain);
     Port port = null;
     try {
@@ -70,6 +73,11 @@ final class Hardware implements AutoCloseable {
       domain.release();
       throw e;
     }
+  }
+
+  static Domain acquireDomain(Device device, Parameters values) throws UnavailableException {
+    return Domain.acquire(
+        device, CacheLimits.of(device, values), values.get(EfaParameters.MR_CACHE_GLOBAL));
   }
 
   SlotPool poolFor(long frameLength) {

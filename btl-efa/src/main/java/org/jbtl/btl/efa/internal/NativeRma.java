@@ -37,7 +37,7 @@ final class NativeRma {
     return switch (kind) {
       case GET -> reads;
       case PUT -> reads && (local & Fi.WRITE) != 0 && (remote & Fi.REMOTE_WRITE) != 0;
-      case ATOMIC -> false;
+      case ATOMIC -> reads && (local & remote & Fi.ATOMIC) != 0;
     };
   }
 
@@ -51,9 +51,17 @@ final class NativeRma {
       if (!KeyDirectory.isIntact(transfer.key(i))) {
         return false;
       }
-      doubtful |= verifying && KeyDirectory.epochOf(transfer.key(i)) != endpoint.vouchedEpoch();
+      doubtful |=
+          verifying
+              && !transfer.key(i).isTrusted()
+              && KeyDirectory.epochOf(transfer.key(i)) != endpoint.vouchedEpoch();
     }
     if (doubtful && transfer.length() < minVerified) {
+      return false;
+    }
+    // A misaligned word goes to the target, which says what is wrong with it.
+    if (transfer.kind() == Transfer.Kind.ATOMIC
+        && (transfer.key(0).address() + transfer.remoteOffset(0)) % transfer.length() != 0) {
       return false;
     }
     RdmaOperation operation = idle.isEmpty() ? new RdmaOperation(module) : idle.pop();

@@ -8,11 +8,13 @@ import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
+import org.jbtl.btl.efa.internal.fabric.AtomicRequest;
 import org.jbtl.btl.efa.internal.fabric.Domain;
 import org.jbtl.btl.efa.internal.fabric.Fi;
 import org.jbtl.btl.efa.internal.fabric.PortLimits;
 import org.jbtl.btl.efa.internal.fabric.Region;
 import org.jbtl.btl.efa.internal.fabric.Request;
+import org.jbtl.btl.internal.Atomics;
 import org.jbtl.btl.internal.Pieces;
 import org.jbtl.btl.internal.SharedKeyTable;
 import org.jbtl.mpool.Access;
@@ -22,9 +24,10 @@ import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One native put or get. It first looks doubtful keys up in the peer's {@link KeyDirectory}, then
- * moves the data in as few operations as the provider's limits allow. A transfer with a key that is
- * no longer listed goes back to the core, whose target refuses it in good order.
+ * One native put, get or atomic operation. It first looks doubtful keys up in the peer's {@link
+ * KeyDirectory}, then moves the data in as few operations as the provider's limits allow. A
+ * transfer that the provider declines, or whose key is no longer listed, goes back to the core,
+ * whose target refuses a bad key in good order.
  */
 final class RdmaOperation {
   private static final int MAX_OPERATIONS = 8;
@@ -38,6 +41,7 @@ final class RdmaOperation {
   private final SlotPool slots;
   private final PortLimits limits;
   private final Pieces pieces = new Pieces();
+  private final Span buffer = new Span();
   private final List<Entry<Region>> registrations = new ArrayList<>(Transfer.MAX_RANGES);
   private final long[] descriptors = new long[Transfer.MAX_RANGES];
 
@@ -49,7 +53,8 @@ final class RdmaOperation {
   private @Nullable BtlException failure;
   private boolean injected;
   private boolean verifying;
-  private boolean revoked;
+  private boolean handedBack;
+  private boolean dataSent;
   private boolean hasPiece;
   private int nextKey;
   private int outstanding;
@@ -66,11 +71,16 @@ final class RdmaOperation {
   boolean start(EfaEndpoint to, Transfer what, boolean doubtful) {
     endpoint = to;
     transfer = what;
-    injected = what.kind() == Transfer.Kind.PUT && what.length() <= limits.injectRma();
+    injected =
+        what.kind() == Transfer.Kind.PUT
+            && what.remoteCount() == 1
+            && what.length() <= Math.min(limits.injectRma(), slots.capacity);
     for (int i = 0; i < what.localCount(); i++) {
-      injected &= what.local(i).isNative();
+      injected &= !what.local(i).isDevice();
     }
-    if (!registerLocals() || slots.peek() == null) {
+    boolean copied = injected || (what.kind() == Transfer.Kind.ATOMIC && !what.local(0).isDevice());
+    if (!(copied || (what.kind() != Transfer.Kind.ATOMIC && registerLocals()))
+        || slots.peek() == null) {
       release();
       return false;
     }
@@ -88,11 +98,20 @@ final class RdmaOperation {
     if (cause != null && failure == null) {
       failure = cause;
     }
-    if (cause != null && slot.use == Slot.Use.WRITE && (slot.flags & Fi.REMOTE_CQ_DATA) != 0) {
+    if ((cause != null || slot.declined) && slot.use == Slot.Use.WRITE && dataSent) {
       endpoint().cancelData();
+      dataSent = false;
     }
-    revoked |=
-        verifying && SharedKeyTable.proofAt(slot.buffer) != Raw.getLong(slot.buffer + Long.BYTES);
+    if (cause == null
+        && !slot.declined
+        && slot.use == Slot.Use.ATOMIC
+        && !endpoint().isDisconnected()) {
+      storeFetched(slot.buffer + AtomicRequest.RESULT);
+    }
+    handedBack |=
+        slot.declined
+            || (verifying
+                && SharedKeyTable.proofAt(slot.buffer) != Raw.getLong(slot.buffer + Long.BYTES));
     slots.give(slot);
     if (!endpoint().isDisconnected()) {
       advance();
@@ -114,7 +133,7 @@ final class RdmaOperation {
       if (!domain.reaches(local)) {
         return false;
       }
-      if (!injected && domain.needsDescriptor(local)) {
+      if (domain.needsDescriptor(local)) {
         Entry<Region> entry = domain.borrow(local, access, module.counters());
         if (entry == null) {
           return false;
@@ -130,16 +149,20 @@ final class RdmaOperation {
    * Issues what it can. A slot is always to be had when none is outstanding: one just came back.
    */
   private void advance() {
-    if (verifying && !revoked && outstanding == 0 && nextKey == transfer().remoteCount()) {
+    if (verifying && !handedBack && outstanding == 0 && nextKey == transfer().remoteCount()) {
       verifying = false;
     }
-    while (failure == null && !revoked && hasMore() && outstanding < MAX_OPERATIONS) {
+    while (failure == null && !handedBack && hasMore() && outstanding < MAX_OPERATIONS) {
       Slot slot = slots.take();
       if (slot == null) {
         break;
       }
       if (verifying) {
         fillLookup(slot);
+      } else if (injected) {
+        fillInject(slot);
+      } else if (transfer().kind() == Transfer.Kind.ATOMIC) {
+        fillAtomic(slot);
       } else {
         fillOperation(slot);
       }
@@ -204,11 +227,63 @@ final class RdmaOperation {
       hasPiece = pieces.next(longest);
     }
     slot.use = transfer().kind() == Transfer.Kind.PUT ? Slot.Use.WRITE : Slot.Use.READ;
-    slot.flags = injected ? Fi.INJECT : 0;
+    slot.flags = 0;
     // Writes are not ordered, so only one that is the whole transfer can announce it.
     long data = length == transfer().length() ? takeData(slot) : 0;
     Request.sealRma(slot.request, locals, remotes, endpoint().sendQueue.peer(), slot.context, data);
-    endpoint().counters().increment(injected ? INJECTS : OPERATIONS);
+    endpoint().counters().increment(OPERATIONS);
+  }
+
+  /** The data is gathered here, since EFA injects only one range. That serves heap memory too. */
+  private void fillInject(Slot slot) {
+    Transfer whole = transfer();
+    buffer.wrapAddress(slot.buffer, whole.length());
+    for (int i = 0, at = 0; i < whole.localCount(); at += (int) whole.local(i++).size()) {
+      Span.copy(whole.local(i), 0, buffer, at, whole.local(i).size());
+    }
+    Request.setLocal(slot.request, 0, slot.buffer, whole.length(), slot.descriptor);
+    Request.setRemote(
+        slot.request,
+        0,
+        whole.key(0).address() + whole.remoteOffset(0),
+        whole.length(),
+        whole.key(0).handle());
+    slot.use = Slot.Use.WRITE;
+    slot.flags = Fi.INJECT;
+    Request.sealRma(slot.request, 1, 1, endpoint().sendQueue.peer(), slot.context, takeData(slot));
+    hasPiece = false;
+    endpoint().counters().increment(INJECTS);
+  }
+
+  private void fillAtomic(Slot slot) {
+    Transfer whole = transfer();
+    Atomics.storeFetched(
+        buffer.wrapAddress(slot.buffer + AtomicRequest.OPERAND, whole.length()), whole.operand());
+    Atomics.storeFetched(
+        buffer.wrapAddress(slot.buffer + AtomicRequest.EXPECTED, whole.length()), whole.expected());
+    AtomicRequest.write(
+        slot.request,
+        whole.operation(),
+        whole.length(),
+        slot.buffer,
+        slot.descriptor,
+        slot.context);
+    AtomicRequest.setRemote(
+        slot.request,
+        endpoint().sendQueue.peer(),
+        whole.key(0).address() + whole.remoteOffset(0),
+        whole.key(0).handle());
+    slot.use = Slot.Use.ATOMIC;
+    hasPiece = false;
+  }
+
+  private void storeFetched(long word) {
+    Span.copy(
+        buffer.wrapAddress(word, transfer().length()),
+        0,
+        transfer().local(0),
+        0,
+        transfer().length());
   }
 
   private long takeData(Slot slot) {
@@ -218,7 +293,7 @@ final class RdmaOperation {
       return 0;
     }
     slot.flags |= Fi.REMOTE_CQ_DATA;
-    whole.dataCarried();
+    dataSent = true;
     endpoint().counters().increment(WITH_DATA);
     return word;
   }
@@ -227,7 +302,10 @@ final class RdmaOperation {
     EfaEndpoint to = endpoint();
     Transfer whole = transfer();
     BtlException cause = failure;
-    boolean refused = revoked && cause == null;
+    boolean refused = handedBack && cause == null;
+    if (dataSent) {
+      whole.dataCarried();
+    }
     release();
     if (refused) {
       to.carryInMessages(whole);
@@ -246,7 +324,8 @@ final class RdmaOperation {
     endpoint = null;
     transfer = null;
     failure = null;
-    revoked = false;
+    handedBack = false;
+    dataSent = false;
     module.rma.recycle(this);
   }
 

@@ -92,8 +92,13 @@ final class SendQueue {
   /** Posts what it can and returns how much that was; it schedules itself again for the rest. */
   int retry() {
     int count = 0;
-    for (; !waiting.isEmpty() && post(waiting.getFirst()); count++) {
-      waiting.removeFirst();
+    for (;
+        !waiting.isEmpty() && (waiting.getFirst().declined || post(waiting.getFirst()));
+        count++) {
+      Slot slot = waiting.removeFirst();
+      if (slot.declined) {
+        endpoint.retire(slot, null);
+      }
     }
     posted += count;
     scheduled = !waiting.isEmpty();
@@ -127,6 +132,7 @@ final class SendQueue {
           case GATHER -> port.send(slot.request);
           case READ -> port.read(slot.request);
           case WRITE -> port.write(slot.request, slot.flags);
+          case ATOMIC -> port.atomic(slot.request);
           case FREE, RECEIVE -> throw new AssertionError(slot.use);
         };
     if (status == 0) {
@@ -135,6 +141,8 @@ final class SendQueue {
     } else if (status == -Fi.EAGAIN) {
       refused = true;
       endpoint.counters().increment(RETRIES);
+    } else if (status == -Fi.EINVAL && slot.operation != null) {
+      slot.declined = true;
     } else {
       endpoint.onFault(slot, (int) -status, module.hardware.domain.library().describe(status));
     }

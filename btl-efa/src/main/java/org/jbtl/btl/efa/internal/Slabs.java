@@ -42,7 +42,7 @@ final class Slabs implements AutoCloseable {
   void carve(SlotPool pool, int count) throws UnavailableException {
     long stride = Slot.BUFFER + (long) Math.ceilDiv(pool.capacity, CACHE_LINE) * CACHE_LINE;
     MemorySegment slab = allocate(stride * count);
-    long descriptor = register(slab, Fi.SEND | Fi.RECV | Fi.READ).descriptor();
+    long descriptor = register(slab, Fi.SEND | Fi.RECV | Fi.READ | Fi.WRITE).descriptor();
     for (int i = 0; i < count; i++) {
       Slot slot = new Slot(pool, slab.address() + i * stride, descriptor);
       Raw.putInt(slot.context + Slot.NUMBER, slots.size());

@@ -23,7 +23,8 @@ final class Slot {
     /** A frame that goes on in a fragment's body. */
     GATHER,
     READ,
-    WRITE
+    WRITE,
+    ATOMIC
   }
 
   static final int NUMBER = 64;
@@ -42,6 +43,9 @@ final class Slot {
 
   /** The flags of a write. */
   long flags;
+
+  /** Whether the provider has refused the operation for what it is, having sent nothing. */
+  boolean declined;
 
   @Nullable EfaEndpoint endpoint;
   @Nullable Fragment fragment;

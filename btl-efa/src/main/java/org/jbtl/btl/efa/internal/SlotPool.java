@@ -32,6 +32,7 @@ final class SlotPool {
 
   void give(Slot slot) {
     slot.use = Slot.Use.FREE;
+    slot.declined = false;
     free.addFirst(slot);
   }
 

@@ -55,4 +55,15 @@ class ContractTest {
           .environment(1, "STRICT_seed", "2");
     }
   }
+
+  @Nested
+  class StrictWithAtomicsAndBoundRegions extends BtlContract {
+    @Override
+    protected Subject subject() {
+      return withNativeRma(Provider.STRICT_FULL)
+          .environment("STRICT_fatal", "1")
+          .environment("STRICT_mr_endpoint", "1")
+          .withoutFailures();
+    }
+  }
 }

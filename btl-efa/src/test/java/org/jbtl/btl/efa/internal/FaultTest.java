@@ -109,7 +109,8 @@ class FaultTest extends OnStrictFabric {
       assertThat(outcomes).hasSize(started[1]);
       assertThat(pair.toFar.failure().reason()).isEqualTo(reason);
       assertThat(pair.toFar.failure())
-          .hasMessageContainingAll("rank 1", "(" + code + ")", "provider error 15");
+          .hasMessageContainingAll(
+              "rank 1", "(" + code + ")", "provider error 15: the remote is unresponsive");
       assertThat(pair.received)
           .isEqualTo(LongStream.range(0, pair.received.size()).boxed().toList());
     }

@@ -6,8 +6,10 @@ import static org.jbtl.btl.efa.internal.Provider.STRICT;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.testkit.Prerequisites;
 import org.jbtl.launch.LocalJob;
@@ -28,12 +30,17 @@ class GpuMemoryTest {
     try (LocalJob job = ChildJvm.start(Program.class, cuda.toString(), strict)) {
       assertThat(job.await(Duration.ofMinutes(2))).as(job.output()).isZero();
       assertThat(job.output())
-          .contains("not offered: 0 native, 0 regions", "offered: 2 native, 3 regions");
+          .contains(
+              "not offered: 0 native, 0 regions",
+              "offered: 2 native, 3 regions",
+              "declined: 0 native",
+              "from another library: 2 native, 3 regions",
+              "without GPUDirect: 0 native, 1 regions");
     }
   }
 
   static final class Program {
-    private static final int SIZE = 1 << 18;
+    private static final int SIZE = (1 << 18) - 300; // not whole pages
 
     private Program() {}
 
@@ -42,25 +49,40 @@ class GpuMemoryTest {
       StrictFabric.use(Path.of(libraries[1]));
       Pointer shadow = NativeLibrary.getInstance(libraries[0]).getFunction("cuda_model_shadow");
       StrictFabric.set("gpu_shadow", Pointer.nativeValue(shadow));
+      StrictFabric.set(
+          "gpu_contexts",
+          Pointer.nativeValue(
+              NativeLibrary.getInstance(libraries[0]).getFunction("cuda_model_contexts_pushed")));
       StrictFabric.set("fatal", 1);
-      System.out.println("not offered: " + roundTrip());
+      System.out.println("not offered: " + roundTrip(1, UnaryOperator.identity()));
       StrictFabric.set("hmem", 1);
-      System.out.println("offered: " + roundTrip());
+      System.out.println("offered: " + roundTrip(1, UnaryOperator.identity()));
+      System.out.println(
+          "from another library: "
+              + roundTrip(
+                  3, memory -> MemorySegment.ofAddress(memory.address()).reinterpret(SIZE)));
+      StrictFabric.set("gpu_declined", 1);
+      System.out.println("declined: " + roundTrip(1, UnaryOperator.identity()));
+      StrictFabric.set("gpu_direct", 0);
+      System.out.println("without GPUDirect: " + roundTrip(1, UnaryOperator.identity()));
     }
 
-    private static String roundTrip() throws Exception {
+    private static String roundTrip(int times, UnaryOperator<MemorySegment> wrap) throws Exception {
+      StrictFabric.set("gpu_regions", 0);
       try (Arena arena = Arena.ofConfined();
           Pair pair = new Pair(STRICT, "hmem=on")) {
-        Span source = Span.of(MemoryKind.cuda().allocate(SIZE, arena));
-        Span window = Span.of(MemoryKind.cuda().allocate(SIZE, arena));
-        Span back = Span.of(MemoryKind.cuda().allocate(SIZE, arena));
+        Span source = Span.of(wrap.apply(MemoryKind.cuda().allocate(SIZE, arena)));
+        Span window = Span.of(wrap.apply(MemoryKind.cuda().allocate(SIZE, arena)));
+        Span back = Span.of(wrap.apply(MemoryKind.cuda().allocate(SIZE, arena)));
         Span expected = Pair.randomMemory(SIZE, 1);
         Span.copy(expected, 0, source, 0, SIZE);
         RemoteKey key = pair.far.register(window, Access.READ_WRITE).key();
-        pair.succeed(done -> pair.toFar.put(source, key, 0, done));
-        pair.succeed(done -> pair.toFar.get(back, key, 0, done));
+        for (int i = 0; i < times; i++) {
+          pair.succeed(done -> pair.toFar.put(source, key, 0, done));
+          pair.succeed(done -> pair.toFar.get(back, key, 0, done));
+        }
         assertThat(Pair.bytesOf(back)).isEqualTo(Pair.bytesOf(expected));
-        return pair.count("rma_operations")
+        return (pair.count("native_put") + pair.count("native_get")) / times
             + " native, "
             + StrictFabric.get("gpu_regions")
             + " regions";

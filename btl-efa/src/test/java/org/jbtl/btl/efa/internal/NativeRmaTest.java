@@ -5,10 +5,12 @@ import static org.jbtl.btl.efa.internal.Pair.bytesOf;
 import static org.jbtl.btl.efa.internal.Provider.STRICT;
 
 import com.sun.management.ThreadMXBean;
+import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jbtl.btl.AtomicOperation;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Capability;
 import org.jbtl.btl.Completion;
@@ -81,6 +83,65 @@ class NativeRmaTest extends OnStrictFabric {
       assertThat(pair.count("rma_injects")).isEqualTo(values.size());
       assertThat(pair.count("rma_with_data")).isEqualTo(provider == STRICT ? 2 : 4);
       assertThat(pair.count("key_lookups")).isZero();
+    }
+  }
+
+  @Test
+  void aShortPutFromSeveralRangesIsInjectedAsOne() throws Exception {
+    try (Pair pair = new Pair(Provider.STRICT_FULL)) {
+      RemoteKey key = new RemoteKey().set(expose(pair).key()).trust();
+      pair.succeed(
+          pair.toFar
+                  .newTransfer()
+                  .addLocal(source, 0, 8)
+                  .addLocal(Span.of(new long[] {7}))
+                  .addRemote(key, 0, 16)
+              ::put);
+      assertThat(List.of(window.getLong(0), window.getLong(8)))
+          .containsExactly(source.getLong(0), 7L);
+      assertThat(pair.count("rma_injects")).isOne();
+      assertThat(pair.count("key_lookups")).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"RXM_1, 4", "RXM_1, 8", "SHM_1, 8", "STRICT_FULL, 4", "STRICT_FULL, 8"})
+  void atomicsAreTheProvidersOwn(Provider provider, int width) throws Exception {
+    try (Pair pair = new Pair(provider)) {
+      RemoteKey key = new RemoteKey().set(expose(pair).key()).trust();
+      long[] fetched = new long[1];
+      List<Long> seen = new ArrayList<>();
+      for (AtomicOperation what :
+          List.of(
+              AtomicOperation.SWAP,
+              AtomicOperation.FETCH_ADD,
+              AtomicOperation.COMPARE_AND_SWAP,
+              AtomicOperation.COMPARE_AND_SWAP)) {
+        pair.succeed(
+            done ->
+                pair.toFar
+                    .newTransfer()
+                    .addLocal(Span.of(fetched), 0, width)
+                    .addRemote(key, 8, width)
+                    .atomic(what, seen.size() + 5L, 11, done));
+        seen.add(fetched[0]);
+      }
+      assertThat(seen).containsExactly(0L, 5L, 11L, 7L);
+      assertThat(window.getLong(8)).isEqualTo(7);
+      assertThat(pair.count("native_atomic")).isEqualTo(4);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "1, 2"})
+  void memoryOfTheGlobalScopeIsCachedOnlyIfItIsSaidToLast(int said, int hits) throws Exception {
+    try (Pair pair = new Pair(STRICT, "mr_cache_global=" + said)) {
+      RemoteKey key = expose(pair).key();
+      Span fromC = Span.of(MemorySegment.ofAddress(source.address()).reinterpret(SIZE));
+      for (int i = 0; i < 3; i++) {
+        pair.succeed(done -> pair.toFar.put(fromC, key, 0, done));
+      }
+      assertThat(pair.count("rcache_hits")).isEqualTo(hits);
     }
   }
 

@@ -9,9 +9,11 @@ import static org.jbtl.btl.efa.internal.Provider.STRICT;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Job;
 import org.jbtl.btl.Peer;
@@ -20,6 +22,9 @@ import org.jbtl.btl.efa.internal.fabric.Device;
 import org.jbtl.btl.efa.internal.fabric.Domain;
 import org.jbtl.btl.efa.internal.fabric.Port;
 import org.jbtl.btl.testkit.Prerequisites;
+import org.jbtl.launch.Bootstraps;
+import org.jbtl.launch.LocalJob;
+import org.jbtl.launch.LocalLauncher;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.RegistrationCache.Limits;
@@ -82,17 +87,16 @@ class OpeningTest extends OnStrictFabric {
   }
 
   @Test
-  void opensOneModuleForEachDeviceAndPrefersTheFullFabric() throws Exception {
+  void eachRankOpensAnotherAdapterAndPrefersTheFullFabric() throws Exception {
     Parameters values = Pair.parameters(STRICT, "domain=", "fabric=");
     assertThat(component.probe(values)).hasSize(2).allMatch(line -> line.contains("fabric efa,"));
     List<Job> jobs = Pair.jobs(values);
     List<BtlModule> first = component.open(jobs.get(0));
     List<BtlModule> second = component.open(jobs.get(1));
-    assertThat(first).hasSize(2);
+    assertThat(first).hasSize(1);
     assertThat(StrictFabric.get("domains")).isEqualTo(2);
     assertThat(((EfaModule) second.get(0)).hardware.domain)
-        .as("the second rank starts at the second adapter")
-        .isSameAs(((EfaModule) first.get(1)).hardware.domain);
+        .isNotSameAs(((EfaModule) first.get(0)).hardware.domain);
     first.forEach(BtlModule::close);
     second.forEach(BtlModule::close);
   }
@@ -141,15 +145,38 @@ class OpeningTest extends OnStrictFabric {
   }
 
   @Test
+  void anAdapterThatFailsToOpenIsReportedOnce() throws Exception {
+    List<String> options =
+        List.of("-XX:TieredStopAtLevel=1", "-Djbtl.mca.btl_efa_library=" + StrictFabric.library());
+    try (LocalJob job =
+        LocalLauncher.java(
+                2, options, System.getProperty("java.class.path"), OpenOnce.class.getName())
+            .environment("STRICT_fail_step", "2")
+            .start()) {
+      assertThat(job.await(Duration.ofMinutes(2))).as(job::output).isZero();
+      assertThat(job.output())
+          .containsOnlyOnce("has an adapter that efa cannot use")
+          .contains("fi_domain failed");
+    }
+  }
+
+  static final class OpenOnce {
+    public static void main(String[] args) {
+
+      Btl.open(Bootstraps.detect(), Parameters.load(), List.of(new EfaComponent())).close();
+    }
+  }
+
+  @Test
   void closingABusyDomainDamagesNothing() throws Exception {
     try (Devices devices = new Devices()) {
       Device device = devices.select(Pair.parameters(STRICT)).getFirst();
-      Domain domain = Domain.acquire(device, Limits.DEFAULT);
+      Domain domain = Domain.acquire(device, Limits.DEFAULT, false);
       Port busy = Port.open(domain, device, 1);
       domain.release();
       assertThat(StrictFabric.get("domains")).isOne();
 
-      assertThat(Domain.acquire(device, Limits.DEFAULT)).isSameAs(domain);
+      assertThat(Domain.acquire(device, Limits.DEFAULT, false)).isSameAs(domain);
       Port.open(domain, device, 1).close();
       busy.close();
       domain.release();
@@ -179,7 +206,8 @@ class OpeningTest extends OnStrictFabric {
           .hasMessageContainingAll("tcp;ofi_rxm", "rank 1", "shm");
       byte[] newer = module.address();
       newer[3]++;
-      assertThatThrownBy(() -> module.addPeer(peer, newer)).hasMessageContaining("version 2");
+      assertThatThrownBy(() -> module.addPeer(peer, newer))
+          .hasMessageContaining("version " + (Frame.VERSION + 1));
       for (int length = 0; length < newer.length; length++) {
         byte[] cut = Arrays.copyOf(module.address(), length);
         assertThatThrownBy(() -> module.addPeer(peer, cut)).hasMessageContaining("malformed");

@@ -12,7 +12,9 @@ enum Provider {
   SHM_1("shm"),
   TCP_2("tcp"),
   SHM_2("shm"),
-  STRICT("efa");
+  STRICT("efa"),
+  /** The model, on its fabric {@code efa}. */
+  STRICT_FULL("efa");
 
   private final String provider;
 
@@ -34,12 +36,13 @@ enum Provider {
     } else {
       requireSystemLibfabric();
     }
-    if (this == STRICT) {
+    if (provider.equals("efa")) {
       values.put("btl_efa_library", StrictFabric.library().toString());
-      values.put("btl_efa_fabric", "efa-direct");
+      values.put("btl_efa_fabric", this == STRICT ? "efa-direct" : "efa");
     }
     values.put(
-        "btl_efa_domain", this == STRICT ? "efa_1-rdm" : provider.equals("shm") ? "shm" : "lo");
+        "btl_efa_domain",
+        provider.equals("efa") ? "efa_1-rdm" : provider.equals("shm") ? "shm" : "lo");
     return values;
   }
 

@@ -43,7 +43,7 @@ final class StrictFabric {
 
   private static NativeLibrary loaded() {
     try {
-      Libfabric.load(library().toString()); // first, so that the JVM keeps its signals
+      Libfabric.load(library().toString(), "efa"); // first, so that the JVM keeps its signals
     } catch (UnavailableException e) {
       throw new AssertionError(e);
     }

@@ -1,10 +1,11 @@
 /*
  * A libfabric that poses as the efa provider, carries its traffic over the real library's
- * tcp;ofi_rxm on loopback, and forgives nothing that efa-direct would not.
+ * tcp;ofi_rxm on loopback, and forgives nothing that the provider's two fabrics would not.
  *
- * It demands local descriptors, FI_CONTEXT2, provider keys, virtual addresses, an event queue and
- * delivery-complete writes. Messages are limited to 8 KiB and completion data to 4 bytes, which use
- * up a receive. From a seed it reorders all completions and injects FI_EAGAIN, refused
+ * Both demand local descriptors, provider keys, virtual addresses, an event queue and
+ * delivery-complete writes, and carry 4 bytes of completion data. On efa-direct, messages are limited
+ * to 8 KiB, a read or write to one range, and completion data uses up a receive. Fabric efa takes four
+ * ranges, injects only one, and has atomics. From a seed it reorders all completions and injects FI_EAGAIN, refused
  * registrations and error completions.
  *
  * A knob is set by strict_set(name, value), or by STRICT_<name> in the environment.
@@ -13,6 +14,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <rdma/fabric.h>
+#include <rdma/fi_atomic.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
@@ -23,7 +25,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE = 8192, MAX_RMA = 256 << 10, INLINE = 32, NAME = 32, DEPTH = 128, BOUNCES = 64 };
+enum { MAX_MESSAGE = 64 << 10, MAX_DIRECT_MESSAGE = 8192, RANGES = 4, PAGE_BITS = 12, SERIAL_BITS = 10 };
+enum { MAX_RMA = 256 << 10, INLINE = 32, NAME = 32, DEPTH = 128, BOUNCES = 64 };
 enum { OPT_MAX_MSG = 12, OPT_MAX_RMA = 14, OPT_INJECT_MSG = 16, OPT_INJECT_RMA = 18 };
 enum { RULES = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY, SCRIBBLE = 0xA5 };
 
@@ -32,6 +35,10 @@ enum { RULES = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY,
   X(fatal, 0)           /* exit at a violation */ \
   X(rma, 2)             /* 0 none, 1 read, 2 read and write */ \
   X(hmem, 0)            /* offer FI_HMEM */ \
+  X(gpu_direct, 1)      /* without it, GPU memory gets keys that no adapter knows */ \
+  X(gpu_declined, 0)    /* refuse operations on GPU memory, as on that of cuMemCreate */ \
+  X(gpu_contexts, 0)    /* a function that counts the thread's CUDA contexts */ \
+  X(mr_endpoint, 0)     /* demand FI_MR_ENDPOINT, as cxi does */ \
   X(mr_count, 1000) \
   X(delay, 8)           /* most polls that a completion is held back */ \
   X(eagain_percent, 10) \
@@ -99,7 +106,7 @@ static struct fi_info *carrier(void) {
   static struct fi_info *info;
   if (info) return info;
   struct fi_info *hints = REAL(fi_dupinfo)(NULL);
-  hints->caps = FI_MSG | FI_RMA;
+  hints->caps = FI_MSG | FI_RMA | FI_ATOMIC;
   hints->addr_format = FI_SOCKADDR_IN;
   hints->ep_attr->type = FI_EP_RDM;
   hints->domain_attr->av_type = FI_AV_TABLE;
@@ -115,7 +122,7 @@ static struct fi_info *carrier(void) {
 struct pending {
   struct pending *next;
   struct fi_cq_err_entry entry;
-  struct object *regions[2];
+  struct object *regions[RANGES];
   unsigned delay;
   char message[];
 };
@@ -139,10 +146,12 @@ struct object {
   /* a region */
   char *base, *bytes;
   size_t length;
-  uint64_t access;
+  uint64_t access, key;
+  int on_gpu, enabled;
   /* an endpoint, and its completion queue */
   struct object *bound[3], *owner;
   uint64_t caps;
+  int direct;
   size_t capacity;
   struct pending *ready, *flying;
   struct receive receives[DEPTH];
@@ -170,7 +179,7 @@ static struct object *create(size_t class, void *parent, void *real, void *out) 
 }
 
 static void release(struct pending *operation) {
-  for (int i = 0; i < 2; i++)
+  for (int i = 0; i < RANGES; i++)
     if (operation->regions[i]) operation->regions[i]->users--;
   free(operation);
 }
@@ -185,8 +194,8 @@ static void abandon(struct pending *list) {
 static int close_object(struct fid *fid) {
   LOCKED;
   struct object *object = SELF(fid);
-  if (fid->fclass == FI_CLASS_MR) DEMAND(object->users == 0);
-  if (object->users) return -FI_EBUSY;
+  if (fid->fclass == FI_CLASS_MR && !mr_endpoint) DEMAND(object->users == 0);
+  if (object->users && fid->fclass != FI_CLASS_MR) return -FI_EBUSY;
   if (object->real) TRY(fi_close(object->real));
   for (struct object **link = &live_regions; *link; link = &(*link)->next)
     if (*link == object) {
@@ -204,15 +213,20 @@ static int close_object(struct fid *fid) {
   domains -= fid->fclass == FI_CLASS_DOMAIN;
   objects--;
   free(object->bounces);
-  free(object);
+  if (!object->users) free(object); /* receives may still name a region of their endpoint */
   return 0;
 }
 
-/* Registration. A key holds its region's base, since the real provider wants offsets. */
+/* Registration. The real provider wants offsets, so a key holds the low bits of its first page. */
+
+static uint64_t offset_in(uint64_t key, uint64_t address) {
+  uint64_t reach = 1ull << (32 - SERIAL_BITS + PAGE_BITS);
+  return (address - (key >> SERIAL_BITS << PAGE_BITS)) & (reach - 1);
+}
 
 static int register_memory(struct fid *fid, const struct fi_mr_attr *attr, uint64_t flags,
                            struct fid_mr **out) {
-  static uint16_t serial;
+  static unsigned serial;
   LOCKED;
   STEP;
   DEMAND(attr->iov_count == 1 && attr->mr_iov->iov_len > 0 && attr->offset == 0);
@@ -221,14 +235,28 @@ static int register_memory(struct fid *fid, const struct fi_mr_attr *attr, uint6
   int refusable = cached && attr->mr_iov->iov_len < (size_t)refuse_below;
   if (regions >= mr_count || (refusable && chance(refuse_percent))) return -FI_ENOMEM;
   char *base = attr->mr_iov->iov_base;
-  char *bytes = attr->iface == FI_HMEM_CUDA ? ((char *(*)(char *))gpu_shadow)(base) : base;
+  size_t length = attr->mr_iov->iov_len, skew = (uint64_t)base % (1 << PAGE_BITS);
+  int on_gpu = attr->iface == FI_HMEM_CUDA;
+  char *(*shadow)(char *) = (void *)gpu_shadow;
+  char *bytes = on_gpu ? shadow(base) : base;
   DEMAND(bytes != NULL);
-  uint64_t key = (uint64_t)base << 16 | ++serial;
+  DEMAND(!on_gpu || shadow(base + length - 1) == bytes + length - 1);
+  DEMAND(!on_gpu || ((long (*)(void))gpu_contexts)() > 0);
+  uint64_t key;
   struct fid_mr *real;
-  TRY(fi_mr_reg(SELF(fid)->real, bytes, attr->mr_iov->iov_len, attr->access, 0, key, 0, &real, 0));
+  int refusal = -FI_ENOKEY;
+  for (int i = 0; i < 1 << SERIAL_BITS && refusal == -FI_ENOKEY; i++) {
+    key = (uint32_t)((uint64_t)base >> PAGE_BITS << SERIAL_BITS | ++serial % (1 << SERIAL_BITS));
+    key |= (uint64_t)(on_gpu && !gpu_direct) << 32;
+    refusal = fi_mr_reg(SELF(fid)->real, bytes - skew, length + skew, attr->access, 0, key, 0, &real, 0);
+  }
+  TRY(refusal);
   struct object *region = create(FI_CLASS_MR, fid, real, out);
   region->mr.mem_desc = region;
-  region->mr.key = key;
+  region->key = key;
+  region->mr.key = mr_endpoint ? FI_KEY_NOTAVAIL : key;
+  region->enabled = !mr_endpoint;
+  region->on_gpu = on_gpu;
   region->base = base;
   region->bytes = bytes;
   region->length = attr->mr_iov->iov_len;
@@ -244,11 +272,13 @@ static int describes(void *descriptor, struct object *ep, const struct iovec *ra
   struct object *region = live_regions;
   while (region && region != descriptor) region = region->next;
   char *start = range->iov_base;
-  return region && region->parent == ep->parent && (region->access & access) &&
+  return region && region->enabled && region->key >> 32 == 0 && region->parent == ep->parent && (region->access & access) &&
          start >= region->base && start + range->iov_len <= region->base + region->length;
 }
 
 /* Operations. */
+
+static size_t longest_message(struct object *ep) { return ep->direct ? MAX_DIRECT_MESSAGE : MAX_MESSAGE; }
 
 static int take_context(struct object *ep, void *context) {
   DEMAND(context != NULL);
@@ -272,24 +302,26 @@ static ssize_t transmit(struct object *ep, uint64_t kind, const struct fi_msg_rm
                         uint64_t flags) {
   LOCKED;
   size_t length = 0;
-  struct iovec ranges[2];
-  DEMAND(request->iov_count >= 1 && request->iov_count <= (kind == FI_SEND ? 2 : 1));
+  struct iovec ranges[RANGES];
+  size_t most = flags & FI_INJECT ? 1 : !ep->direct ? RANGES : kind == FI_SEND ? 2 : 1;
+  DEMAND(request->iov_count >= 1 && request->iov_count <= most);
   for (size_t i = 0; i < request->iov_count; i++) {
     length += request->msg_iov[i].iov_len;
     DEMAND((flags & FI_INJECT) || describes(request->desc[i], ep, request->msg_iov + i, kind));
     ranges[i] = request->msg_iov[i];
     if (!(flags & FI_INJECT)) {
       struct object *region = request->desc[i];
+      if (region->on_gpu && gpu_declined) return -FI_EINVAL;
       ranges[i].iov_base = region->bytes + ((char *)ranges[i].iov_base - region->base);
     }
   }
-  DEMAND(length <= (flags & FI_INJECT ? INLINE : kind == FI_SEND ? MAX_MESSAGE : MAX_RMA));
+  DEMAND(length <= (flags & FI_INJECT ? INLINE : kind == FI_SEND ? longest_message(ep) : MAX_RMA));
   struct fi_rma_iov remote = {0};
   if (kind != FI_SEND) {
     DEMAND((ep->caps & kind) && request->rma_iov_count == 1);
     remote = *request->rma_iov;
-    DEMAND(remote.len == length && remote.addr >= remote.key >> 16);
-    remote.addr -= remote.key >> 16;
+    DEMAND(remote.len == length && remote.key >> 32 == 0);
+    remote.addr = offset_in(remote.key, remote.addr);
     DEMAND(kind == FI_READ || (flags & FI_DELIVERY_COMPLETE));
     DEMAND(!(flags & FI_REMOTE_CQ_DATA) || request->data >> 32 == 0);
   }
@@ -350,6 +382,42 @@ static ssize_t write_remote(struct fid_ep *ep, const struct fi_msg_rma *request,
   return transmit(SELF(ep), FI_WRITE, request, flags);
 }
 
+static ssize_t compare_atomic(struct fid_ep *fid, const struct fi_msg_atomic *request,
+                              const struct fi_ioc *expected, void **expected_descriptor, size_t compares,
+                              struct fi_ioc *result, void **result_descriptor, size_t results,
+                              uint64_t flags) {
+  LOCKED;
+  struct object *ep = SELF(fid);
+  size_t width = request->datatype == FI_UINT64 ? 8 : 4;
+  DEMAND(request->iov_count == 1 && request->rma_iov_count == 1 && results == 1);
+  DEMAND(compares == (request->op == FI_CSWAP));
+  DEMAND(describes(*request->desc, ep, &(struct iovec){request->msg_iov->addr, width}, FI_WRITE));
+  DEMAND(describes(*result_descriptor, ep, &(struct iovec){result->addr, width}, FI_READ));
+  DEMAND(!compares || describes(*expected_descriptor, ep, &(struct iovec){expected->addr, width}, FI_WRITE));
+  if (ep->sending == DEPTH || chance(eagain_percent)) return -FI_EAGAIN;
+  TRY(take_context(ep, request->context));
+  struct pending *operation = calloc(1, sizeof *operation);
+  operation->entry = (struct fi_cq_err_entry){request->context, FI_ATOMIC | FI_READ};
+  struct fi_rma_ioc remote = *request->rma_iov;
+  remote.addr = offset_in(remote.key, remote.addr);
+  struct fi_msg_atomic real = *request;
+  real.desc = NULL;
+  real.rma_iov = &remote;
+  real.context = operation;
+  ssize_t status = compares ? fi_compare_atomicmsg(ep->real, &real, expected, NULL, 1, result, NULL, 1, flags)
+                            : fi_fetch_atomicmsg(ep->real, &real, result, NULL, 1, flags);
+  if (status) return free(operation), status;
+  operation->next = ep->flying;
+  ep->flying = operation;
+  ep->sending++;
+  return 0;
+}
+
+static ssize_t fetch_atomic(struct fid_ep *ep, const struct fi_msg_atomic *request, struct fi_ioc *result,
+                            void **descriptor, size_t results, uint64_t flags) {
+  return compare_atomic(ep, request, NULL, NULL, 0, result, descriptor, results, flags);
+}
+
 static ssize_t receive(struct fid_ep *fid, void *buffer, size_t length, void *descriptor,
                        fi_addr_t peer, void *context) {
   LOCKED;
@@ -400,6 +468,8 @@ static int settle(struct object *ep, struct pending *completion) {
   if (completion->delay) return completion->delay--, 0;
   if (entry->op_context) {
     ep->sending--;
+  } else if (!ep->direct && (entry->flags & FI_REMOTE_WRITE)) {
+    return 1;
   } else if (ep->consumed == ep->posted) {
     return 0;
   } else {
@@ -449,8 +519,14 @@ static ssize_t read_error(struct fid_cq *fid, struct fi_cq_err_entry *entry, uin
   if (!SELF(fid)->error.err) return -FI_EAGAIN;
   *entry = SELF(fid)->error;
   entry->prov_errno = 15;
+  entry->err_data = "the remote is unresponsive";
   SELF(fid)->error.err = 0;
   return 1;
+}
+
+static const char *explain(void *queue, int number, const void *data, char *text, size_t length) {
+  snprintf(text, length, "%s", data ? (const char *)data : "unknown");
+  return text;
 }
 
 static ssize_t read_event(struct fid_eq *eq, uint32_t *event, void *buffer, size_t length,
@@ -469,6 +545,11 @@ static ssize_t read_event_error(struct fid_eq *eq, struct fi_eq_err_entry *entry
 
 static int bind_object(struct fid *fid, struct fid *other, uint64_t flags) {
   LOCKED;
+  if (fid->fclass == FI_CLASS_MR) {
+    DEMAND(mr_endpoint && other->fclass == FI_CLASS_EP && SELF(other)->parent == SELF(fid)->parent);
+    (SELF(fid)->bound[0] = SELF(other))->users++;
+    return 0;
+  }
   int role = other->fclass == FI_CLASS_AV   ? BOUND_AV
              : other->fclass == FI_CLASS_CQ ? BOUND_CQ
                                             : BOUND_EQ;
@@ -483,6 +564,11 @@ static int bind_object(struct fid *fid, struct fid *other, uint64_t flags) {
 
 static int control_object(struct fid *fid, int command, void *argument) {
   LOCKED;
+  if (fid->fclass == FI_CLASS_MR) {
+    DEMAND(command == FI_ENABLE && SELF(fid)->bound[0]);
+    SELF(fid)->mr.key = SELF(fid)->key;
+    return SELF(fid)->enabled = 1, 0;
+  }
   STEP;
   struct object *ep = SELF(fid);
   DEMAND(command == FI_ENABLE && ep->bound[BOUND_AV] && ep->bound[BOUND_CQ] && ep->bound[BOUND_EQ]);
@@ -503,7 +589,7 @@ static int get_name(fid_t fid, void *name, size_t *length) {
 
 static int get_option(fid_t fid, int level, int option, void *value, size_t *length) {
   DEMAND(level == FI_OPT_ENDPOINT && *length == sizeof(size_t));
-  if (option == OPT_MAX_MSG) *(size_t *)value = MAX_MESSAGE;
+  if (option == OPT_MAX_MSG) *(size_t *)value = longest_message(SELF(fid));
   else if (option == OPT_MAX_RMA) *(size_t *)value = MAX_RMA;
   else if (option == OPT_INJECT_MSG || option == OPT_INJECT_RMA) *(size_t *)value = INLINE;
   else return -FI_ENOPROTOOPT;
@@ -531,7 +617,8 @@ static int open_av(struct fid_domain *domain, struct fi_av_attr *attr, struct fi
 
 static int open_cq(struct fid_domain *domain, struct fi_cq_attr *attr, struct fid_cq **out,
                    void *context) {
-  static struct fi_ops_cq ops = {sizeof ops, .read = read_completions, .readerr = read_error};
+  static struct fi_ops_cq ops = {sizeof ops, .read = read_completions, .readerr = read_error,
+                                 .strerror = (void *)explain};
   LOCKED;
   STEP;
   DEMAND(attr->format == FI_CQ_FORMAT_DATA && attr->wait_obj == FI_WAIT_NONE);
@@ -551,13 +638,17 @@ static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct
                                   .sendmsg = send_message, .inject = inject};
   static struct fi_ops_rma access = {sizeof access, .readmsg = read_remote,
                                      .writemsg = write_remote};
+  static struct fi_ops_atomic atomic = {sizeof atomic, .readwritemsg = fetch_atomic,
+                                        .compwritemsg = compare_atomic};
   LOCKED;
   STEP;
   struct fid_ep *real;
   TRY(fi_endpoint(SELF(domain)->real, carrier(), &real, NULL));
   struct object *ep = create(FI_CLASS_EP, domain, real, out);
   ep->ep = (struct fid_ep){ep->fid, &ops, &cm, &msg, info->caps & FI_RMA ? &access : NULL};
+  ep->ep.atomic = info->caps & FI_ATOMIC ? &atomic : NULL;
   ep->caps = info->caps;
+  ep->direct = !strcmp(info->fabric_attr->name, "efa-direct");
   return 0;
 }
 
@@ -578,7 +669,7 @@ static int open_domain(struct fid_fabric *fabric, struct fi_info *info, struct f
 
 static int open_eq(struct fid_fabric *fabric, struct fi_eq_attr *attr, struct fid_eq **out,
                    void *context) {
-  static struct fi_ops_eq ops = {sizeof ops, read_event, read_event_error};
+  static struct fi_ops_eq ops = {sizeof ops, read_event, read_event_error, .strerror = (void *)explain};
   LOCKED;
   STEP;
   create(FI_CLASS_EQ, fabric, NULL, out)->eq.ops = &ops;
@@ -595,20 +686,26 @@ int fi_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *contex
   return 0;
 }
 
+static int rules_for(const struct fi_info *hints) {
+  return RULES | (hints->caps & FI_HMEM ? FI_MR_HMEM : 0) | (mr_endpoint ? FI_MR_ENDPOINT : 0);
+}
+
 static struct fi_info *offer(const struct fi_info *hints, const char *fabric, const char *domain,
                              struct fi_info *next) {
+  int direct = !strcmp(fabric, "efa-direct");
+  if (direct && (hints->caps & FI_ATOMIC)) return next;
   struct fi_info *info = REAL(fi_dupinfo)(NULL);
   info->next = next;
   info->caps = hints->caps;
-  info->mode = FI_CONTEXT2 | FI_RX_CQ_DATA;
+  info->mode = direct ? FI_CONTEXT2 | FI_RX_CQ_DATA : 0;
   info->addr_format = FI_ADDR_EFA;
-  *info->tx_attr = (struct fi_tx_attr){.inject_size = INLINE, .size = DEPTH, .iov_limit = 2,
-                                       .rma_iov_limit = 1};
+  *info->tx_attr = (struct fi_tx_attr){.inject_size = INLINE, .size = DEPTH,
+                                       .iov_limit = direct ? 2 : RANGES, .rma_iov_limit = 1};
   info->rx_attr->size = DEPTH;
   info->ep_attr->type = FI_EP_RDM;
   info->ep_attr->max_msg_size = MAX_RMA;
   *info->domain_attr = (struct fi_domain_attr){
-      .name = strdup(domain), .mr_mode = RULES | (hints->caps & FI_HMEM ? FI_MR_HMEM : 0),
+      .name = strdup(domain), .mr_mode = rules_for(hints),
       .mr_key_size = 8, .cq_data_size = 4, .mr_cnt = mr_count};
   info->fabric_attr->name = strdup(fabric);
   info->fabric_attr->prov_name = strdup("efa");
@@ -620,7 +717,7 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
   LOCKED;
   uint64_t lacking = (rma < 1 ? FI_RMA : 0) | (rma < 2 ? FI_WRITE : 0) | (hmem ? 0 : FI_HMEM);
   uint64_t modes = FI_CONTEXT2 | FI_RX_CQ_DATA;
-  int rules = RULES | (hints->caps & FI_HMEM ? FI_MR_HMEM : 0);
+  int rules = rules_for(hints);
   if (strcmp(hints->fabric_attr->prov_name, "efa") || (hints->caps & lacking) ||
       (hints->mode & modes) != modes || (hints->domain_attr->mr_mode & rules) != rules ||
       hints->ep_attr->type != FI_EP_RDM || hints->tx_attr->msg_order)

@@ -37,6 +37,11 @@ final class PcieEndpoint extends Endpoint {
   }
 
   @Override
+  public String device() {
+    return module.driverName();
+  }
+
+  @Override
   public long rmaThreshold(Span memory) {
     return module.reaches(memory) ? module.limits().rmaThreshold() : Long.MAX_VALUE;
   }

@@ -181,6 +181,10 @@ final class PcieModule extends BtlModule {
     return heartbeat.trouble() == null;
   }
 
+  String driverName() {
+    return driver.name();
+  }
+
   Duration peerTimeout() {
     return peerTimeout;
   }

@@ -19,7 +19,7 @@ import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.internal.Libc;
 
 /** Hosts named host0, host1 and so on, with a cable of {@code axon_model.c} between every two. */
-final class AxonModel {
+public final class AxonModel {
   /** A device's switches and counts, in the order of {@code struct side}. */
   enum Word {
     REFUSE_REGISTER,
@@ -47,7 +47,7 @@ final class AxonModel {
   private final Path directory;
   private final MemorySegment firstCable;
 
-  AxonModel(Path directory, int hosts) throws IOException {
+  public AxonModel(Path directory, int hosts) throws IOException {
     this.directory = directory;
     List<String> local = new ArrayList<>();
     List<String> remote = new ArrayList<>();
@@ -64,7 +64,7 @@ final class AxonModel {
   }
 
   /** Compiles the model, once. */
-  static synchronized Path library() {
+  public static synchronized Path library() {
     if (library == null) {
       library = Prerequisites.sharedLibrary(AxonModel.class, "axon_model.c", Path.of("target"));
     }
@@ -86,7 +86,7 @@ final class AxonModel {
     return new RelocatedDriver(AxonDriver.open(job.parameters(), host));
   }
 
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     return Map.of(
         "btl_pcie_local_resources", directory.resolve("local.cfg").toString(),
         "btl_pcie_remote_resources", directory.resolve("remote.cfg").toString());
@@ -101,7 +101,7 @@ final class AxonModel {
   }
 
   /** Returns a file with a host's name, for {@code AXON_MODEL_HOSTNAME}. */
-  Path hostName(int host) throws IOException {
+  public Path hostName(int host) throws IOException {
     return Files.writeString(directory.resolve("name" + host), Rig.elsewhere(host).host());
   }
 

@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Counter;
@@ -29,16 +31,26 @@ final class TcpEndpoint extends Endpoint implements FrameReader.Sink, Connection
 
   private final TcpModule module;
   private final FrameWriter writer;
+  private final List<Route> routes;
   private @Nullable FrameReader reader;
   private boolean linkWanted;
   private boolean awaitsFlush;
   private volatile @Nullable SocketChannel channel;
   private volatile @Nullable String loss;
 
-  TcpEndpoint(TcpModule module, Peer peer) {
+  TcpEndpoint(TcpModule module, Peer peer, List<Route> routes) {
     super(module, peer);
     this.module = module;
+    this.routes = routes;
     this.writer = new FrameWriter(module.views, counters());
+  }
+
+  @Override
+  public String device() {
+    return routes.stream()
+        .map(route -> route.nic().name())
+        .distinct()
+        .collect(Collectors.joining(" or "));
   }
 
   @Override

@@ -71,7 +71,7 @@ final class TcpModule extends BtlModule {
       throw new UnavailableException("it does not connect a rank to itself");
     }
     List<Route> routes = own.routesTo(peer, TcpAddress.decode(address));
-    TcpEndpoint endpoint = new TcpEndpoint(this, peer);
+    TcpEndpoint endpoint = new TcpEndpoint(this, peer, routes);
     if (!manager.add(peer.rank(), routes, endpoint)) {
       throw new UnavailableException(peer + " has been added already");
     }

@@ -48,12 +48,11 @@ public final class XpmemComponent implements BtlComponent {
           32 * KIB * KIB,
           "Bytes in the ring to each peer in use: a power of two from 1k. With 0, it falls from"
               + " 1m to 32k as the ranks on the host grow in number.");
-  private static final Parameter<String> DIRECTORY =
+  static final Parameter<String> DIRECTORY =
       Parameter.text(
           "btl_xpmem_backing_directory",
           "/dev/shm",
-          "A tmpfs for the rings' nameless files. If it is missing or could fill up, memfd"
-              + " serves.");
+          "A tmpfs for the rings' files. If it is missing or could fill up, memfd" + " serves.");
 
   @Override
   public CommonParameters common() {
@@ -85,7 +84,8 @@ public final class XpmemComponent implements BtlComponent {
   @Override
   public List<String> probe(Parameters parameters) throws UnavailableException {
     int capacity = ringCapacity(parameters, 2);
-    try (SharedFile _ = createMailbox(parameters, ProcessHandle.current().pid(), 2, capacity)) {
+    try (SharedFile _ =
+        createMailbox(parameters, ProcessHandle.current().pid(), 2, capacity, false)) {
       List<String> lines = new ArrayList<>();
       lines.add("rings: " + capacity / KIB + " KiB to each peer in use, on two ranks");
       lines.addAll(Probes.describe(parameters));
@@ -99,19 +99,23 @@ public final class XpmemComponent implements BtlComponent {
   public List<BtlModule> open(Job job) throws UnavailableException {
     int[] localRanks = new int[job.peers().size()];
     int count = 0;
+    int hidden = 0;
     for (Peer peer : job.peers()) {
-      if (peer.visible()) {
+      if (peer.local()) {
         localRanks[count++] = peer.rank();
+        hidden += peer.visible() ? 0 : 1;
       }
     }
     if (count == 1) {
-      throw new UnavailableException("no other rank shares this host, user and pid namespace");
+      throw new UnavailableException("no other rank shares this host");
     }
     int capacity = ringCapacity(job.parameters(), count);
     try {
-      SharedFile file = createMailbox(job.parameters(), job.self().pid(), count, capacity);
+      SharedFile file =
+          createMailbox(job.parameters(), job.self().pid(), count, capacity, hidden > 0);
       try {
-        return List.of(new XpmemModule(job, file, Arrays.copyOf(localRanks, count), capacity));
+        return List.of(
+            new XpmemModule(job, file, Arrays.copyOf(localRanks, count), hidden, capacity));
       } catch (IOException | RuntimeException e) {
         file.close();
         throw e;
@@ -121,10 +125,10 @@ public final class XpmemComponent implements BtlComponent {
     }
   }
 
-  private static SharedFile createMailbox(Parameters parameters, long pid, int ranks, int capacity)
-      throws IOException {
+  private static SharedFile createMailbox(
+      Parameters parameters, long pid, int ranks, int capacity, boolean named) throws IOException {
     long bytes = Mailbox.bytes(ranks, capacity) + SingleCopy.bytes(ranks);
-    return SharedFile.create(pid, bytes, parameters.get(DIRECTORY), 2 * bytes * ranks);
+    return SharedFile.create(pid, bytes, parameters.get(DIRECTORY), 2 * bytes * ranks, named);
   }
 
   private static int ringCapacity(Parameters parameters, int ranks) {

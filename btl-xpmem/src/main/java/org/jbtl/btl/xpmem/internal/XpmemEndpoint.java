@@ -13,6 +13,7 @@ import org.jbtl.btl.xpmem.internal.copy.CopyEndpoint;
 import org.jbtl.btl.xpmem.internal.copy.HelpRequest;
 import org.jbtl.btl.xpmem.internal.copy.PeerCopies;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
+import org.jbtl.btl.xpmem.internal.ring.NamedFile;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.RingReader;
 import org.jbtl.btl.xpmem.internal.ring.RingWriter;
@@ -29,6 +30,10 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   private final XpmemModule module;
   private final int place;
   private final SharedFile.Handle theirFile;
+
+  /** Null unless the peer is in another container, where only the rings reach it. */
+  private final @Nullable NamedFile named;
+
   private final Trays trays = new Trays();
   private final Span room = new Span();
   private final Span message = new Span();
@@ -39,11 +44,17 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   private @Nullable PeerCopies copies;
   private long peekedHeader;
 
-  XpmemEndpoint(XpmemModule module, Peer peer, int place, SharedFile.Handle theirFile) {
+  XpmemEndpoint(
+      XpmemModule module,
+      Peer peer,
+      int place,
+      SharedFile.Handle theirFile,
+      @Nullable NamedFile named) {
     super(module, peer);
     this.module = module;
     this.place = place;
     this.theirFile = theirFile;
+    this.named = named;
   }
 
   @Override
@@ -84,8 +95,15 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   }
 
   @Override
+  public String device() {
+    return named == null ? "shared memory" : "shared memory between containers";
+  }
+
+  @Override
   public long rmaThreshold(Span memory) {
-    return module.singleCopy().threshold(memory, place, module.limits().rmaThreshold());
+    return named != null
+        ? Long.MAX_VALUE
+        : module.singleCopy().threshold(memory, place, module.limits().rmaThreshold());
   }
 
   @Override
@@ -95,6 +113,11 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
     }
     PeerCopies peer = copies != null ? copies : openCopies();
     return peer == null ? 0 : peer.mappedAddress(key);
+  }
+
+  @Override
+  public boolean mayMap() {
+    return named == null;
   }
 
   @Override
@@ -117,6 +140,9 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
     module.forget(this);
     if (mappings != null) {
       mappings.close();
+    }
+    if (named != null) {
+      named.close();
     }
   }
 
@@ -218,14 +244,33 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
     return incoming != null;
   }
 
-  boolean hasClosed() {
+  /** Lets the peer know that its file needs its name no longer. */
+  void reportOpened() throws IOException {
+    try {
+      theirMailbox = module.mailboxAt(theirFile, mappings());
+      theirMailbox.countOpener();
+    } catch (IOException e) {
+      disconnect();
+      throw e;
+    }
+  }
+
+  boolean hasLeft() {
+    return hasClosed() || (named != null && named.isAbandoned());
+  }
+
+  private boolean hasClosed() {
     return theirMailbox != null && theirMailbox.isClosed();
   }
 
-  /** Ends an endpoint whose peer closed with no room to say goodbye. */
+  /** Ends an endpoint whose peer has ended, or closed with no room to say goodbye. */
   void drainAndFail() {
     while (failure() == null && receive() > 0) {}
-    fail(Reason.CLOSED, "the peer has closed its transport", null);
+    if (hasClosed()) {
+      fail(Reason.CLOSED, "the peer has closed its transport", null);
+    } else {
+      fail(Reason.PEER_LOST, "its process has ended", null);
+    }
   }
 
   private @Nullable RingWriter openOutgoing() {
@@ -262,7 +307,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
 
   private @Nullable PeerCopies openCopies() {
     try {
-      copies = new PeerCopies(module.singleCopy(), this);
+      copies = named != null ? null : new PeerCopies(module.singleCopy(), this);
     } catch (IOException e) {
       Log.debug(this + ": no single copy: " + e); // if the peer has gone, the rings will say so
     }

@@ -23,6 +23,7 @@ import org.jbtl.btl.WakeUp;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.xpmem.internal.copy.SingleCopy;
 import org.jbtl.btl.xpmem.internal.ring.Mailbox;
+import org.jbtl.btl.xpmem.internal.ring.NamedFile;
 import org.jbtl.btl.xpmem.internal.ring.RingLayout;
 import org.jbtl.btl.xpmem.internal.ring.SharedFile;
 import org.jbtl.btl.xpmem.internal.ring.WakeUpPipe;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 final class XpmemModule extends BtlModule {
   private static final int ADDRESS_BYTES = 28;
 
+  /** How long the file keeps its name for neighbours that do not open it. */
+  private static final long NAME_NANOS = 10_000_000_000L;
+
   private final SharedFile file;
   private final Arena arena = Arena.ofShared();
   private final Mailbox mailbox;
@@ -44,14 +48,21 @@ final class XpmemModule extends BtlModule {
 
   private final @Nullable XpmemEndpoint[] neighbours;
   private final int ringCapacity;
+  private final long openedAt = System.nanoTime();
+
+  /** How many neighbours are in other containers, until the file has lost its name. */
+  private int awaitedOpeners;
+
   private XpmemEndpoint[] senders = {};
   private long doorbell;
   private @Nullable WakeUpPipe pipe;
   private boolean pipeRefused;
 
-  XpmemModule(Job job, SharedFile file, int[] localRanks, int ringCapacity) throws IOException {
+  XpmemModule(Job job, SharedFile file, int[] localRanks, int hiddenRanks, int ringCapacity)
+      throws IOException {
     super(job, XpmemComponent.COMMON, limits(job, ringCapacity), capabilities(job));
     this.file = file;
+    this.awaitedOpeners = hiddenRanks;
     int neighbourCount = localRanks.length;
     this.localRanks = localRanks;
     this.neighbours = new XpmemEndpoint[neighbourCount];
@@ -89,11 +100,8 @@ final class XpmemModule extends BtlModule {
     if (peer.rank() == job().self().rank()) {
       throw new UnavailableException("it does not connect a rank to itself");
     }
-    if (!peer.visible()) {
-      throw new UnavailableException(
-          peer.local()
-              ? "the peer has another user or pid namespace"
-              : "the peer is on another host");
+    if (!peer.local()) {
+      throw new UnavailableException("the peer is on another host");
     }
     ByteBuffer fields = ByteBuffer.wrap(address);
     if (address.length != ADDRESS_BYTES
@@ -105,14 +113,8 @@ final class XpmemModule extends BtlModule {
       throw new UnavailableException("the peer has another btl_xpmem_ring_size");
     }
     SharedFile.Handle theirs = new SharedFile.Handle(peer.pid(), fields.getInt(), fields.getLong());
-    try {
-      theirs.check();
-    } catch (IOException e) {
-      throw new UnavailableException("cannot reach the peer's shared memory: " + e);
-    }
-    XpmemEndpoint endpoint =
-        new XpmemEndpoint(this, peer, Arrays.binarySearch(localRanks, peer.rank()), theirs);
-    if (singleCopy.isForced()) {
+    XpmemEndpoint endpoint = reach(peer, theirs);
+    if (singleCopy.isForced() && peer.visible()) {
       endpoint.checkForcedMechanism();
     }
     neighbours[Arrays.binarySearch(localRanks, peer.rank())] = endpoint;
@@ -162,9 +164,13 @@ final class XpmemModule extends BtlModule {
 
   @Override
   protected void tick(long nanoTime) {
-
+    if (awaitedOpeners > 0
+        && (mailbox.openers() >= awaitedOpeners || nanoTime - openedAt > NAME_NANOS)) {
+      file.unlink();
+      awaitedOpeners = 0;
+    }
     for (XpmemEndpoint neighbour : neighbours) {
-      if (neighbour != null && neighbour.hasClosed()) {
+      if (neighbour != null && neighbour.hasLeft()) {
         answerDoorbell();
         neighbour.drainAndFail();
       }
@@ -209,6 +215,29 @@ final class XpmemModule extends BtlModule {
       singleCopy.onDeath(endpoint.place());
     }
     listSenders();
+  }
+
+  private XpmemEndpoint reach(Peer peer, SharedFile.Handle theirs) throws UnavailableException {
+    int place = Arrays.binarySearch(localRanks, peer.rank());
+    try {
+      if (peer.visible()) {
+        theirs.check();
+        return new XpmemEndpoint(this, peer, place, theirs, null);
+      }
+      NamedFile named =
+          NamedFile.open(job().parameters().get(XpmemComponent.DIRECTORY), theirs.token());
+      XpmemEndpoint endpoint =
+          new XpmemEndpoint(this, peer, place, named.handle(job().self().pid()), named);
+      endpoint.reportOpened();
+      pipeRefused = true; // that peer could not write to it
+      return endpoint;
+    } catch (IOException e) {
+      throw new UnavailableException(
+          "cannot reach the peer's shared memory"
+              + (peer.visible() ? "" : ", from another user or container")
+              + ": "
+              + e.getMessage());
+    }
   }
 
   private void answerDoorbell() {

@@ -20,7 +20,7 @@ final class PmixLibrary {
 
   /** Binds {@link Pmix} to the library at {@code chosen}, if not empty, and returns its path. */
   static String bind(String chosen) throws IOException {
-    List<String> candidates = chosen.isEmpty() ? candidates() : List.of(chosen);
+    List<String> candidates = chosen.isEmpty() ? candidates(Path.of("/opt")) : List.of(chosen);
     StringBuilder refusals = new StringBuilder();
     for (String candidate : candidates) {
       try {
@@ -37,7 +37,7 @@ final class PmixLibrary {
             + refusals);
   }
 
-  private static List<String> candidates() {
+  static List<String> candidates(Path opt) {
     List<String> candidates = new ArrayList<>();
     Optional<ProcessHandle> ancestor = ProcessHandle.current().parent();
     for (; ancestor.isPresent() && candidates.isEmpty(); ancestor = ancestor.get().parent()) {
@@ -46,6 +46,14 @@ final class PmixLibrary {
     String openMpi = System.getenv("OMPI_LIBDIR_LOC");
     if (openMpi != null) {
       candidates.add(openMpi + "/" + SONAME);
+    }
+    // AWS builds its Slurm and Open MPI against these, which the dynamic linker does not search.
+    for (String folder :
+        List.of("amazon/pmix/lib64", "amazon/pmix/lib", "pmix/lib64", "pmix/lib")) {
+      Path library = opt.resolve(folder).resolve(SONAME);
+      if (Files.exists(library)) {
+        candidates.add(library.toString());
+      }
     }
     candidates.add(SONAME);
     return candidates;

@@ -1,5 +1,6 @@
 package org.jbtl.engine.internal.op;
 
+import org.jbtl.btl.AtomicOperation;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.Operator;
@@ -11,8 +12,8 @@ public abstract class Reduction {
   private static final Operator[] OPERATORS = Operator.values();
   private static final Element[] ELEMENTS = Element.values();
   // Filled on demand and without a lock: an entry's fields are final, and a twin does no harm.
-  private static final @Nullable Predefined[] PREDEFINED =
-      new Predefined[OPERATORS.length * ELEMENTS.length];
+  private static final @Nullable Reduction[] PREDEFINED =
+      new Reduction[OPERATORS.length * ELEMENTS.length];
 
   /**
    * The highest code. Its left operand is twice as long: the replacement, then what is expected.
@@ -46,7 +47,7 @@ public abstract class Reduction {
     if (code == COMPARE_AND_SWAP) {
       return CompareAndSwap.INSTANCE;
     }
-    Predefined known = PREDEFINED[code];
+    Predefined known = (Predefined) PREDEFINED[code];
     return known != null ? known : create(code);
   }
 
@@ -77,6 +78,29 @@ public abstract class Reduction {
       Span out,
       long outOffset,
       long bytes);
+
+  /**
+   * Returns the transport operation that does what a code's does to one element of {@code bytes},
+   * or null.
+   */
+  public static @Nullable AtomicOperation asAtomic(int code, long bytes) {
+    if (bytes != Integer.BYTES && bytes != Long.BYTES) {
+      return null;
+    }
+    if (code == COMPARE_AND_SWAP) {
+      return AtomicOperation.COMPARE_AND_SWAP;
+    }
+    if (code
+        != codeOf(
+            OPERATORS[code / ELEMENTS.length], bytes == Long.BYTES ? Element.LONG : Element.INT)) {
+      return null;
+    }
+    return switch (OPERATORS[code / ELEMENTS.length]) {
+      case SUM -> AtomicOperation.FETCH_ADD;
+      case REPLACE -> AtomicOperation.SWAP;
+      default -> null;
+    };
+  }
 
   private static Predefined create(int code) {
     Operator operator = OPERATORS[code / ELEMENTS.length];

@@ -215,7 +215,10 @@ public final class Accesses {
       stageOrigin(access);
     }
     completions.activate(access.target());
-    messages.send(access, operation, fetches);
+    if (!fetches || !access.target().takesAtomics || !transfers.tryAccumulate(access, operation)) {
+      transfers.awaitAtomic(access);
+      messages.send(access, operation, fetches);
+    }
     return true;
   }
 

@@ -110,6 +110,9 @@ public final class RmaAccess extends Operation implements Completion {
   private void conclude() {
     Target at = target();
     at.unfinished--;
+    if (equals(at.atomic)) {
+      at.atomic = null;
+    }
     Span fetched = landing;
     landing = null;
     try {

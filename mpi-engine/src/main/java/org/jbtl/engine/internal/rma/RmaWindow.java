@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jbtl.btl.BtlModule;
+import org.jbtl.btl.Capability;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
@@ -27,7 +28,8 @@ public final class RmaWindow {
   private static final int KEYS_BYTES = 2 * RemoteKey.BYTES;
   private static final int ELEMENT = 8;
   private static final int LOCKABLE = 9;
-  private static final int MODULES = 10;
+  private static final int ALONE = 10;
+  private static final int MODULES = 11;
 
   private final Context context;
   private final List<Registration> registrations = new ArrayList<>();
@@ -163,9 +165,9 @@ public final class RmaWindow {
   }
 
   /**
-   * Each rank's entry: its displacement unit (8), element (1) and whether it may be locked (1); for
-   * each rank, which of the modules reaches it (1); and for each module, the keys to the memory and
-   * to the locks.
+   * Each rank's entry: its displacement unit (8), element (1), whether it may be locked (1) and
+   * whether no other rank can map its memory (1); for each rank, which of the modules reaches it
+   * (1); and for each module, the keys to the memory and to the locks.
    */
   private void exchangeKeys(
       List<Target> targets,
@@ -179,6 +181,7 @@ public final class RmaWindow {
     Span entry = Span.of(mine).putLong(0, unit);
     entry.putByte(ELEMENT, (byte) (memory == null ? Element.BYTE : memory.held()).code());
     entry.putByte(LOCKABLE, (byte) (lockable ? 1 : 0));
+    entry.putByte(ALONE, (byte) (isMappable(targets) ? 0 : 1));
     for (Target target : targets) {
       entry.putByte(MODULES + target.rank, (byte) modules.indexOf(target.endpoint.module()));
     }
@@ -195,9 +198,23 @@ public final class RmaWindow {
       target.displacementUnit = entry.getLong(0);
       target.held = Element.ofCode(entry.getByte(ELEMENT));
       target.lockable = entry.getByte(LOCKABLE) != 0;
-      target.memory.readFrom(entry, at);
-      target.control.readFrom(entry, at + RemoteKey.BYTES);
+      target.takesAtomics =
+          entry.getByte(ALONE) != 0
+              && target.rank != context.rank()
+              && target.endpoint.module().has(Capability.ATOMICS);
+      // No rank closes these before all have completed their accesses.
+      target.memory.readFrom(entry, at).trust();
+      target.control.readFrom(entry, at + RemoteKey.BYTES).trust();
     }
+  }
+
+  private boolean isMappable(List<Target> targets) {
+    for (Target target : targets) {
+      if (target.rank != context.rank() && target.endpoint.mayMap()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private RemoteKey open(BtlModule module, Span memory) {

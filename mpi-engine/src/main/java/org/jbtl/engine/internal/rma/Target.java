@@ -29,6 +29,16 @@ final class Target {
   long displacementUnit;
   Element held = Element.BYTE;
   boolean lockable;
+
+  /**
+   * Whether the transport's atomics may serve accumulates. They take no accumulate lock, which is
+   * safe if only the target's own progress applies any.
+   */
+  boolean takesAtomics;
+
+  /** The accumulate that is under way as one of those; later ones must not overtake it. */
+  @Nullable RmaAccess atomic;
+
   Hold hold = Hold.NONE;
 
   /** Whether the lock was really taken, and not merely asserted to be free. */

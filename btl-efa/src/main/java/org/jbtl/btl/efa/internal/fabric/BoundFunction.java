@@ -8,6 +8,9 @@ final class BoundFunction extends NativeFunction {
 
   private static native long six(long a, long b, long c, long d, long e, long f);
 
+  private static native long nine(
+      long a, long b, long c, long d, long e, long f, long g, long h, long i);
+
   @Override
   long call(long a, long b, long c) {
     return three(a, b, c);
@@ -21,5 +24,10 @@ final class BoundFunction extends NativeFunction {
   @Override
   long call(long a, long b, long c, long d, long e, long f) {
     return six(a, b, c, d, e, f);
+  }
+
+  @Override
+  long call(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
+    return nine(a, b, c, d, e, f, g, h, i);
   }
 }

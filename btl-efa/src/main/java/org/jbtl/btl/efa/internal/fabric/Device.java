@@ -61,6 +61,14 @@ public final class Device implements AutoCloseable {
     return size(domainAttribute("mr_cnt"));
   }
 
+  /**
+   * Returns whether the provider applies atomics with the target's processor, so that they are
+   * atomic with those of the target's neighbours.
+   */
+  public boolean hasCoherentAtomics() {
+    return provider().matches("efa|shm|tcp|sockets|.*;ofi_rx[md]");
+  }
+
   /** Returns whether registering memory pins it. */
   public boolean pinsMemory() {
     return (domainAttribute("mr_mode") & Fi.MR_ALLOCATED) != 0;

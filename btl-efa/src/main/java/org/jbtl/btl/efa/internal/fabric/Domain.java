@@ -1,19 +1,19 @@
 package org.jbtl.btl.efa.internal.fabric;
 
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jbtl.btl.Counters;
 import org.jbtl.btl.UnavailableException;
-import org.jbtl.btl.internal.CacheCounters;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.mpool.Access;
-import org.jbtl.mpool.MemoryKind;
 import org.jbtl.mpool.RegistrationCache;
 import org.jbtl.mpool.RegistrationCache.Entry;
 import org.jbtl.mpool.Span;
-import org.jbtl.mpool.internal.Entropy;
+import org.jbtl.mpool.internal.CudaPointers;
 import org.jbtl.mpool.internal.Raw;
 import org.jbtl.mpool.internal.SignalGuard;
 import org.jspecify.annotations.Nullable;
@@ -23,62 +23,61 @@ import org.jspecify.annotations.Nullable;
  * with the same settings, and closed when the last of them lets go. Thread-safe.
  */
 public final class Domain {
-  private static final int HOST = -1;
-  private static final long ATTRIBUTES_BYTES = 2L * Struct.ROOM;
-  private static final long ACCESS = Struct.FI_MR_ATTR.offsetOf("access");
-  private static final long REQUESTED_KEY = Struct.FI_MR_ATTR.offsetOf("requested_key");
-  private static final long IFACE = Struct.FI_MR_ATTR.offsetOf("iface");
-  private static final long DEVICE = Struct.FI_MR_ATTR.offsetOf("device");
-  private static final long DESCRIPTOR = Struct.FID_MR.offsetOf("mem_desc");
-  private static final long KEY = Struct.FID_MR.offsetOf("key");
+
+  private static final long GPU_PAGE = 64 << 10;
+  private static final AtomicLong UNSHARED = new AtomicLong();
   private static final Map<String, Domain> OPEN = new HashMap<>();
 
   private final String identity;
   private final Libfabric library;
   private final Fids fids;
   private final long rules;
-  private final long capabilities;
-  private final long keyMask;
-  private final NativeFunction regattr;
-  private final MemorySegment scratch = Arena.ofAuto().allocate(ATTRIBUTES_BYTES, Long.BYTES);
-  private final Entropy entropy = new Entropy();
-  private final Registrar registrar = new Registrar();
+
+  private final Registrar registrar;
+  private final Lifetimes lifetimes = new Lifetimes();
+  private final boolean globalIsPermanent;
   private final RegistrationCache<Region> cache;
   private final boolean caching;
-  private @Nullable NativeFunction closeRegion;
-  private int lastRefusal;
+
   private int references;
   final long fabric;
   final long fid;
 
-  private Domain(String identity, Device device, Fids fids, RegistrationCache.Limits limits)
+  private Domain(
+      String identity,
+      Device device,
+      Fids fids,
+      RegistrationCache.Limits limits,
+      boolean globalIsPermanent)
       throws UnavailableException {
     this.identity = identity;
     this.library = device.library();
     this.fids = fids;
     this.rules = device.domainAttribute("mr_mode");
-    this.capabilities = device.capabilities();
-    long keyBytes = Math.clamp(device.domainAttribute("mr_key_size"), 1, Long.BYTES);
-    this.keyMask = Long.MAX_VALUE >>> (Long.SIZE - Byte.SIZE * keyBytes);
-    this.cache = new RegistrationCache<>(registrar, limits);
     this.caching = limits.stale() > 0;
-    long out = scratch.address() + Struct.ROOM;
-    try (SignalGuard _ = new SignalGuard()) {
+    this.globalIsPermanent = globalIsPermanent;
+    try (Arena arena = Arena.ofConfined();
+        SignalGuard _ = new SignalGuard()) {
+      long out = Struct.allocate(arena);
       library.check(
           "fi_fabric", library.exported("fi_fabric").call(device.part("fabric_attr"), out, 0));
+      fabric = fids.keep(Raw.getLong(out));
     }
-    fabric = fids.keep(Raw.getLong(out));
     long fabricOps = Struct.FID_FABRIC.get(fabric, "ops");
     fid =
         fids.open(
             "fi_domain", Struct.FI_OPS_FABRIC.function(fabricOps, "domain"), fabric, device.info);
-    regattr = Struct.FI_OPS_MR.function(Struct.FID_DOMAIN.get(fid, "mr"), "regattr");
-    Struct.FI_MR_ATTR.set(scratch.address(), "mr_iov", out + Long.BYTES);
-    Struct.FI_MR_ATTR.set(scratch.address(), "iov_count", 1);
+    registrar = new Registrar(device, fid);
+    cache = new RegistrationCache<>(registrar, limits);
   }
 
-  /** Takes a reference to the device's domain, opening it if need be. */
-  public static Domain acquire(Device device, RegistrationCache.Limits limits)
+  /**
+   * Takes a reference to the device's domain, opening it if need be.
+   *
+   * @param globalIsPermanent whether host memory of the global scope is known never to be unmapped
+   */
+  public static Domain acquire(
+      Device device, RegistrationCache.Limits limits, boolean globalIsPermanent)
       throws UnavailableException {
     String identity =
         String.join(
@@ -87,13 +86,19 @@ public final class Domain {
             device.toString(),
             device.dialect(),
             Long.toHexString(device.capabilities()),
+            Boolean.toString(globalIsPermanent),
+            // Registrations that belong to one endpoint cannot be shared.
+            Long.toString(
+                (device.domainAttribute("mr_mode") & Fi.MR_ENDPOINT) == 0
+                    ? 0
+                    : UNSHARED.incrementAndGet()),
             limits.soft() + "/" + limits.hard() + "/" + limits.stale() + "/" + limits.bytes());
     synchronized (OPEN) {
       Domain domain = OPEN.get(identity);
       if (domain == null) {
         Fids fids = new Fids(device.library());
         try {
-          domain = new Domain(identity, device, fids, limits);
+          domain = new Domain(identity, device, fids, limits, globalIsPermanent);
         } finally {
           if (domain == null) {
             fids.close();
@@ -139,7 +144,7 @@ public final class Domain {
 
   /** Returns whether the device can work on {@code memory} where it lies. */
   public boolean reaches(Span memory) {
-    return memory.isNative() || (memory.isDevice() && (capabilities & Fi.HMEM) != 0);
+    return memory.isNative() || (memory.isDevice() && registrar.reachesGpus());
   }
 
   /** Returns whether local operations on host memory can do without a registration each. */
@@ -153,17 +158,17 @@ public final class Domain {
    * @param access libfabric's access bits
    */
   public synchronized Region pin(MemorySegment memory, long access) throws UnavailableException {
-    Region region = register(memory.address(), memory.byteSize(), access, HOST);
+    Region region = registrar.registerOnHost(memory.address(), memory.byteSize(), access);
     if (region == null && cache.idleCount() > 0) {
       cache.flush();
-      region = register(memory.address(), memory.byteSize(), access, HOST);
+      region = registrar.registerOnHost(memory.address(), memory.byteSize(), access);
     }
     if (region == null) {
       throw new UnavailableException(
           "fi_mr_regattr failed for "
               + memory.byteSize()
               + " bytes: "
-              + library.describe(lastRefusal)
+              + registrar.lastRefusal()
               + "; check the limit on locked memory (ulimit -l)");
     }
     return region;
@@ -171,13 +176,7 @@ public final class Domain {
 
   /** Undoes {@link #pin}. */
   public synchronized void unpin(Region region) {
-    if (closeRegion == null) {
-      closeRegion = NativeFunction.at(Fids.closerOf(region.fid()));
-    }
-    int status = (int) closeRegion.call(region.fid(), 0, 0);
-    if (status != 0) {
-      Log.debug("cannot close a registration: " + library.describe(status));
-    }
+    registrar.deregister(region);
   }
 
   /**
@@ -187,7 +186,7 @@ public final class Domain {
    */
   public synchronized @Nullable Entry<Region> borrow(
       Span memory, Access access, Counters counters) {
-    return borrow(memory, memory.scope(), access, counters);
+    return borrow(memory, lifetimes.of(memory, globalIsPermanent), access, counters);
   }
 
   /**
@@ -198,14 +197,26 @@ public final class Domain {
   public synchronized @Nullable Entry<Region> expose(
       Span memory, Access access, Counters counters) {
     boolean reusable = access == Access.READ || !memory.isCloseable();
-    return borrow(memory, reusable ? memory.scope() : null, access, counters);
+    return borrow(
+        memory, reusable ? lifetimes.of(memory, globalIsPermanent) : null, access, counters);
   }
 
   private @Nullable Entry<Region> borrow(
       Span memory, MemorySegment.@Nullable Scope lifetime, Access access, Counters counters) {
     registrar.counters = counters;
-    registrar.deviceAddress = memory.isDevice() ? memory.address() : 0;
-    return cache.acquire(memory.address(), memory.size(), lifetime, access);
+    registrar.onGpu = memory.isDevice();
+    long start = memory.address();
+    long end = start + memory.size();
+    if (memory.isDevice()) {
+      long first = CudaPointers.allocationStart(start);
+      end =
+          Math.max(
+              end,
+              Math.min(
+                  (end + GPU_PAGE - 1) & -GPU_PAGE, first + CudaPointers.allocationSize(start)));
+      start = Math.max(start & -GPU_PAGE, first);
+    }
+    return cache.acquire(start, end - start, lifetime, access);
   }
 
   /** Undoes {@link #borrow}. */
@@ -220,50 +231,11 @@ public final class Domain {
     cache.sweep();
   }
 
-  private @Nullable Region register(long address, long length, long access, int gpu) {
-    long attributes = scratch.address();
-    long out = attributes + Struct.ROOM;
-    Request.setVector(out + Long.BYTES, address, length);
-    // A provider may refuse rights that it has no operation for.
-    Raw.putLong(attributes + ACCESS, access & (capabilities | Fi.SEND | Fi.RECV));
-    boolean ours = (rules & Fi.MR_PROV_KEY) == 0;
-    Raw.putLong(attributes + REQUESTED_KEY, ours ? entropy.nextLong() & keyMask : 0);
-    Raw.putInt(attributes + IFACE, gpu == HOST ? 0 : Fi.HMEM_CUDA);
-    Raw.putLong(attributes + DEVICE, Math.max(gpu, 0));
-    lastRefusal = (int) regattr.call(fid, attributes, 0, out);
-    if (lastRefusal != 0) {
-      return null;
-    }
-    long region = Raw.getLong(out);
-    long origin = (rules & Fi.MR_VIRT_ADDR) == 0 ? address : 0;
-    return new Region(region, Raw.getLong(region + DESCRIPTOR), Raw.getLong(region + KEY), origin);
+  synchronized void onEndpointOpened(long endpoint) {
+    registrar.bindTo(endpoint);
   }
 
-  /** The cache's way to the device. It counts for whichever module is calling. */
-  private final class Registrar implements RegistrationCache.Driver<Region> {
-    @Nullable Counters counters;
-
-    /** An address within the device memory that is being registered, or zero for host memory. */
-    long deviceAddress;
-
-    @Override
-    public @Nullable Region register(long address, long length, Access access) {
-      long outward = Access.READ.isWithin(access.bits()) ? Fi.SEND | Fi.WRITE | Fi.REMOTE_READ : 0;
-      long inward = Access.WRITE.isWithin(access.bits()) ? Fi.RECV | Fi.READ | Fi.REMOTE_WRITE : 0;
-      int gpu = deviceAddress == 0 ? HOST : MemoryKind.cuda().deviceAt(deviceAddress);
-      return Domain.this.register(address, length, outward | inward, gpu);
-    }
-
-    @Override
-    public void deregister(Region region) {
-      unpin(region);
-    }
-
-    @Override
-    public void onEvent(RegistrationCache.Event event) {
-      if (counters != null) {
-        counters.increment(CacheCounters.of(event));
-      }
-    }
+  synchronized void onEndpointClosing() {
+    registrar.closeBoundRegions();
   }
 }

@@ -4,6 +4,7 @@ package org.jbtl.btl.efa.internal.fabric;
 public final class Fi {
   public static final long MSG = 1L << 1;
   public static final long RMA = 1L << 2;
+  public static final long ATOMIC = 1L << 4;
   public static final long READ = 1L << 8;
   public static final long WRITE = 1L << 9;
   public static final long RECV = 1L << 10;
@@ -25,6 +26,7 @@ public final class Fi {
   public static final long MR_VIRT_ADDR = 1 << 4;
   public static final long MR_ALLOCATED = 1 << 5;
   public static final long MR_PROV_KEY = 1 << 6;
+  public static final long MR_ENDPOINT = 1 << 9;
   public static final long MR_HMEM = 1 << 10;
 
   public static final long ADDR_UNSPEC = -1;
@@ -39,6 +41,12 @@ public final class Fi {
   public static final int CQ_FORMAT_DATA = 3;
   public static final int ENABLE = 6;
   public static final int HMEM_CUDA = 1;
+
+  public static final int UINT32 = 5;
+  public static final int UINT64 = 7;
+  public static final int SUM = 2;
+  public static final int ATOMIC_WRITE = 11;
+  public static final int CSWAP = 12;
 
   public static final int OPT_ENDPOINT = 0;
   public static final int OPT_MAX_MSG_SIZE = 12;

@@ -20,19 +20,6 @@ public final class Libfabric {
   private static final int VERSION_2 = 2 << 16;
   private static final int RTLD_LAZY_LOCAL = 1;
 
-  /** What libfabric must find in the environment when it loads, unless the user says otherwise. */
-  private static final String[][] ENVIRONMENT = {
-    // Merely loading libinfinipath takes the JVM's signals.
-    {"IPATH_NO_BACKTRACE", "1"},
-    // Otherwise the efa provider aborts a process that forks.
-    {"FI_EFA_FORK_SAFE", "1"},
-    // Registrations are cached here, and libfabric's monitors patch the C library.
-    {"FI_EFA_MR_CACHE_ENABLE", "0"},
-    {"FI_MR_CACHE_MONITOR", "disabled"},
-    // Peers on this host have a transport of their own.
-    {"FI_EFA_ENABLE_SHM_TRANSFER", "0"},
-  };
-
   private static final Map<String, Libfabric> LOADED = new HashMap<>();
 
   private final String name;
@@ -46,11 +33,12 @@ public final class Libfabric {
   }
 
   /** Returns the library with this file name or path. The first call loads JNA. */
-  public static synchronized Libfabric load(String name) throws UnavailableException {
+  public static synchronized Libfabric load(String name, String provider)
+      throws UnavailableException {
     Libfabric loaded = LOADED.get(name);
     if (loaded == null) {
       try {
-        loaded = link(name);
+        loaded = link(name, provider);
       } catch (LinkageError e) {
         throw new UnavailableException(
             "cannot load "
@@ -134,10 +122,9 @@ public final class Libfabric {
     return copy;
   }
 
-  private static Libfabric link(String name) {
-    for (String[] setting : ENVIRONMENT) {
-      Libc.setenv(setting[0], setting[1], 0);
-    }
+  private static Libfabric link(String name, String provider) {
+    FabricEnvironment.defaults(provider, System.getenv())
+        .forEach((variable, value) -> Libc.setenv(variable, value, 0));
     try (SignalGuard _ = new SignalGuard()) {
       return new Libfabric(
           name,
@@ -160,7 +147,7 @@ public final class Libfabric {
     Struct.FI_DOMAIN_ATTR.set(domain, "threading", Fi.THREAD_SAFE);
     Struct.FI_DOMAIN_ATTR.set(domain, "data_progress", Fi.PROGRESS_MANUAL);
     Struct.FI_DOMAIN_ATTR.set(domain, "av_type", Fi.AV_TABLE);
-    long rules = Fi.MR_LOCAL | Fi.MR_VIRT_ADDR | Fi.MR_ALLOCATED | Fi.MR_PROV_KEY;
+    long rules = Fi.MR_LOCAL | Fi.MR_VIRT_ADDR | Fi.MR_ALLOCATED | Fi.MR_PROV_KEY | Fi.MR_ENDPOINT;
     Struct.FI_DOMAIN_ATTR.set(
         domain, "mr_mode", (capabilities & Fi.HMEM) == 0 ? rules : rules | Fi.MR_HMEM);
     // The hints own their strings, and free them.

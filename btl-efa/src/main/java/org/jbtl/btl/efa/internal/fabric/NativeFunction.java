@@ -51,6 +51,8 @@ abstract class NativeFunction {
 
   abstract long call(long a, long b, long c, long d, long e, long f);
 
+  abstract long call(long a, long b, long c, long d, long e, long f, long g, long h, long i);
+
   private static NativeFunction bind(long address) {
     try {
       Class<?> copy = MethodHandles.lookup().defineHiddenClass(TEMPLATE, true).lookupClass();

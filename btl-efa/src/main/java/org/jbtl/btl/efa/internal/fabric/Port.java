@@ -22,6 +22,7 @@ public final class Port implements AutoCloseable {
   private static final int MAX_DEPTH = 1024;
 
   private final Libfabric library;
+  private final Domain domain;
   private final Fids fids;
   private final int sendDepth;
   private final int receiveDepth;
@@ -36,10 +37,13 @@ public final class Port implements AutoCloseable {
   private final NativeFunction inject;
   private final NativeFunction readmsg;
   private final NativeFunction writemsg;
+  private final NativeFunction fetchAtomic;
+  private final NativeFunction compareAtomic;
 
   private Port(Domain domain, Device device, int peers, Fids fids, Arena arena)
       throws UnavailableException {
     this.library = device.library();
+    this.domain = domain;
     this.fids = fids;
     sendDepth = depth(Struct.FI_TX_ATTR.get(device.part("tx_attr"), "size"));
     receiveDepth = depth(Struct.FI_RX_ATTR.get(device.part("rx_attr"), "size"));
@@ -72,10 +76,15 @@ public final class Port implements AutoCloseable {
     send = Struct.FI_OPS_MSG.function(messaging, "send");
     sendmsg = Struct.FI_OPS_MSG.function(messaging, "sendmsg");
     inject = Struct.FI_OPS_MSG.function(messaging, "inject");
-    // Without the capability there may be no table, and the two are never called.
+    // Without the capability there may be no table, and its functions are never called.
     long rma = (device.capabilities() & Fi.RMA) == 0 ? 0 : Struct.FID_EP.get(endpoint, "rma");
     readmsg = rma == 0 ? sendmsg : Struct.FI_OPS_RMA.function(rma, "readmsg");
     writemsg = rma == 0 ? sendmsg : Struct.FI_OPS_RMA.function(rma, "writemsg");
+    long atomics =
+        (device.capabilities() & Fi.ATOMIC) == 0 ? 0 : Struct.FID_EP.get(endpoint, "atomic");
+    fetchAtomic = atomics == 0 ? sendmsg : Struct.FI_OPS_ATOMIC.function(atomics, "readwritemsg");
+    compareAtomic = atomics == 0 ? sendmsg : Struct.FI_OPS_ATOMIC.function(atomics, "compwritemsg");
+    domain.onEndpointOpened(endpoint);
   }
 
   /** Opens an endpoint that will know some {@code peers} others; a failure leaves nothing open. */
@@ -159,9 +168,28 @@ public final class Port implements AutoCloseable {
     return writemsg.call(endpoint, request, flags | Fi.COMPLETION | Fi.DELIVERY_COMPLETE);
   }
 
+  /** Starts an {@link AtomicRequest}. */
+  public long atomic(long request) {
+    long descriptor = request + AtomicRequest.DESCRIPTOR;
+    long result = request + AtomicRequest.RESULT_VECTOR;
+    return AtomicRequest.compares(request)
+        ? compareAtomic.call(
+            endpoint,
+            request,
+            request + AtomicRequest.EXPECTED_VECTOR,
+            descriptor,
+            1,
+            result,
+            descriptor,
+            1,
+            Fi.COMPLETION)
+        : fetchAtomic.call(endpoint, request, result, descriptor, 1, Fi.COMPLETION);
+  }
+
   /** Closes the endpoint. The provider touches the memory of its operations no more. */
   @Override
   public void close() {
+    domain.onEndpointClosing();
     int status = fids.close();
     if (status != 0) {
       Log.warn("cannot close a libfabric endpoint: " + library.describe(status));

@@ -15,7 +15,7 @@ public final class Queues {
    *
    * @param context that of the failed operation, or zero if the provider names none
    * @param code a positive libfabric error number
-   * @param text the same for a user, with the provider's own number
+   * @param text the same for a user, with the provider's own number and words
    */
   public record Fault(long context, int code, String text) {}
 
@@ -92,7 +92,12 @@ public final class Queues {
   public Fault completionFault() {
     NativeFunction read =
         Struct.FI_OPS_CQ.function(Struct.FID_CQ.get(completions, "ops"), "readerr");
-    return fault(read, completions, Struct.FI_CQ_ERR_ENTRY, "op_context");
+    return fault(
+        read,
+        Struct.FI_OPS_CQ.function(Struct.FID_CQ.get(completions, "ops"), "strerror"),
+        completions,
+        Struct.FI_CQ_ERR_ENTRY,
+        "op_context");
   }
 
   /** Takes one entry of the event queue, and returns it if it is an error. */
@@ -103,19 +108,32 @@ public final class Queues {
       return null;
     }
     NativeFunction read = Struct.FI_OPS_EQ.function(Struct.FID_EQ.get(events, "ops"), "readerr");
-    return fault(read, events, Struct.FI_EQ_ERR_ENTRY, "context");
+    return fault(
+        read,
+        Struct.FI_OPS_EQ.function(Struct.FID_EQ.get(events, "ops"), "strerror"),
+        events,
+        Struct.FI_EQ_ERR_ENTRY,
+        "context");
   }
 
-  private Fault fault(NativeFunction read, long queue, Struct type, String context) {
+  private Fault fault(
+      NativeFunction read, NativeFunction explain, long queue, Struct type, String context) {
     long error = scratch.fill((byte) 0).address();
     long status = read.call(queue, error, 0);
     if (status < 0) {
       return new Fault(0, (int) -status, "cannot read a queue: " + library.describe(status));
     }
     int code = (int) Math.abs(type.get(error, "err"));
+    long number = type.get(error, "prov_errno");
+    long text = error + Struct.ROOM / 2;
+    long explained =
+        explain.call(queue, number, type.get(error, "err_data"), text, Struct.ROOM / 2 - 1, 0);
     return new Fault(
         type.get(error, context),
         code,
-        library.describe(code) + ", provider error " + type.get(error, "prov_errno"));
+        library.describe(code)
+            + ", provider error "
+            + number
+            + (explained == 0 || number == 0 ? "" : ": " + Raw.ALL.getString(explained)));
   }
 }

@@ -33,17 +33,20 @@ enum Struct {
   FI_MR_ATTR(
       "mr_iov iov_count access offset requested_key context auth_key_size auth_key iface:4 device"),
   FI_CQ_DATA_ENTRY("op_context flags len buf data"),
-  FI_CQ_ERR_ENTRY("op_context flags len buf data tag olen err:4 prov_errno:4"),
-  FI_EQ_ERR_ENTRY("fid context data err:4 prov_errno:4"),
+  FI_CQ_ERR_ENTRY("op_context flags len buf data tag olen err:4 prov_errno:4 err_data"),
+  FI_EQ_ERR_ENTRY("fid context data err:4 prov_errno:4 err_data"),
   IOVEC("iov_base iov_len"),
   FI_RMA_IOV("addr len key"),
+  FI_IOC("addr count"),
+  FI_RMA_IOC("addr count key"),
+  FI_MSG_ATOMIC("msg_iov desc iov_count addr rma_iov rma_iov_count datatype:4 op:4 context data"),
   FI_MSG("msg_iov desc iov_count addr context data"),
   FI_MSG_RMA("msg_iov desc iov_count addr rma_iov rma_iov_count context data"),
 
   FID("fclass context ops"),
   FID_FABRIC("fid.fclass fid.context fid.ops ops"),
   FID_DOMAIN("fid.fclass fid.context fid.ops ops mr"),
-  FID_EP("fid.fclass fid.context fid.ops ops cm msg rma"),
+  FID_EP("fid.fclass fid.context fid.ops ops cm msg rma tagged atomic"),
   FID_AV("fid.fclass fid.context fid.ops ops"),
   FID_CQ("fid.fclass fid.context fid.ops ops"),
   FID_EQ("fid.fclass fid.context fid.ops ops"),
@@ -54,12 +57,14 @@ enum Struct {
   FI_OPS_DOMAIN("size av_open cq_open endpoint"),
   FI_OPS_MR("size reg regv regattr"),
   FI_OPS_AV("size insert"),
-  FI_OPS_CQ("size read readfrom readerr"),
-  FI_OPS_EQ("size read readerr"),
+  FI_OPS_CQ("size read readfrom readerr sread sreadfrom signal strerror"),
+  FI_OPS_EQ("size read readerr write sread strerror"),
   FI_OPS_EP("size cancel getopt"),
   FI_OPS_CM("size setname getname"),
   FI_OPS_MSG("size recv recvv recvmsg send sendv sendmsg inject"),
-  FI_OPS_RMA("size read readv readmsg write writev writemsg");
+  FI_OPS_RMA("size read readv readmsg write writev writemsg"),
+  FI_OPS_ATOMIC(
+      "size write writev writemsg inject readwrite readwritev readwritemsg compwrite compwritev compwritemsg");
 
   /** Structures grow at the end from release to release, so ours are zeroed and this long. */
   static final int ROOM = 512;

@@ -21,7 +21,10 @@ class LayoutTest {
           Struct.IOVEC,
           Struct.FI_RMA_IOV,
           Struct.FI_MSG,
-          Struct.FI_MSG_RMA);
+          Struct.FI_MSG_RMA,
+          Struct.FI_MSG_ATOMIC,
+          Struct.FI_IOC,
+          Struct.FI_RMA_IOC);
 
   @TempDir Path directory;
 
@@ -73,7 +76,8 @@ class LayoutTest {
   private String complaints(Path headers, String claims) throws Exception {
     Prerequisites.file(headers.resolve("rdma/fabric.h"));
     StringBuilder source = new StringBuilder();
-    for (String header : List.of("fabric", "fi_cm", "fi_domain", "fi_errno", "fi_rma")) {
+    for (String header :
+        List.of("fabric", "fi_atomic", "fi_cm", "fi_domain", "fi_errno", "fi_rma")) {
       source.append("#include <rdma/").append(header).append(".h>\n");
     }
     Path file = Files.writeString(directory.resolve("layouts.c"), source + claims);

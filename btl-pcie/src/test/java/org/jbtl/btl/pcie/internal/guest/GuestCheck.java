@@ -21,7 +21,7 @@ import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 
 /**
- * What each guest of {@code scripts/pcie-guests} runs. Arguments: the rank, a directory that both
+ * What each guest of {@code scripts/guests hosts} runs. Arguments: the rank, a directory that both
  * guests mount, and the window.
  */
 public final class GuestCheck {

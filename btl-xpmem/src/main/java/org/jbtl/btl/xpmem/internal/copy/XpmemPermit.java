@@ -12,11 +12,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Leave to attach one peer's XPMEM segment, and the attachments that have been made under it. */
 final class XpmemPermit implements AutoCloseable {
+  private static final long ATTACHMENT_ALIGNMENT = 8 << 20;
+
   private record Attacher(long permit) implements RegistrationCache.Driver<Long> {
     @Override
     public @Nullable Long register(long address, long length, Access access) {
       long attached = LibXpmem.xpmem_attach(permit, address, length, 0);
       return attached == LibXpmem.FAILED ? null : attached;
+    }
+
+    /**
+     * Pages are faulted in on first touch, so a wide attachment costs no more, and serves the
+     * neighbours.
+     */
+    @Override
+    public long granule() {
+      return ATTACHMENT_ALIGNMENT;
     }
 
     @Override

@@ -11,6 +11,7 @@ import org.jbtl.mpool.internal.Raw;
  * <pre>
  *   0  closed: set by the owner
  *     8  sleeper: the {@link WakeUpPipe} of an owner that waits, which a sender takes and wakes
+ *  16  openers: counts the peers that have opened the {@link NamedFile}
  * 128  doorbell: counts new rings
  * 256  one word for each sender on the host: set when its ring is ready
  *      (to the next 64 KiB) one {@link RingLayout} for each sender, each rounded up likewise
@@ -18,10 +19,11 @@ import org.jbtl.mpool.internal.Raw;
  */
 public final class Mailbox {
   /** Changes with this layout or the ring's. */
-  public static final int VERSION = 4;
+  public static final int VERSION = 5;
 
   private static final int CLOSED = 0;
   private static final int SLEEPER = 8;
+  private static final int OPENERS = 16;
   private static final int DOORBELL = 128;
   private static final int ARRIVALS = 256;
   private static final int LARGEST_PAGE = 64 * 1024;
@@ -78,6 +80,14 @@ public final class Mailbox {
     if (Raw.getLong(control + SLEEPER) != 0) {
       takeSleeper();
     }
+  }
+
+  public void countOpener() {
+    Raw.getAndAddLong(control + OPENERS, 1);
+  }
+
+  public long openers() {
+    return Raw.getLongAcquire(control + OPENERS);
   }
 
   public void markClosed() {

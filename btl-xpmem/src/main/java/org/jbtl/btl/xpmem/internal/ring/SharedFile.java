@@ -21,8 +21,8 @@ import org.jbtl.mpool.internal.Entropy;
 import org.jbtl.mpool.internal.Uninterruptible;
 
 /**
- * A sparse file in memory that has no name: it is gone however its processes end, and only the same
- * user can reach it, through the owner's entry in {@code /proc}.
+ * A sparse file in memory that has no name, or has one only at first: it is gone however its
+ * processes end, and only the same user can reach it, through the owner's entry in {@code /proc}.
  */
 public final class SharedFile implements Closeable {
   /** How another process finds the file. The token tells it from a later user of the descriptor. */
@@ -84,18 +84,22 @@ public final class SharedFile implements Closeable {
    *
    * @param directory a tmpfs, which serves if it has {@code headroom} bytes free; that spares the
    *     start-up of JNA, which the other way, {@code memfd_create}, needs
+   * @param named whether ranks in other containers need it, which only the directory can offer
    */
-  public static SharedFile create(long pid, long length, String directory, long headroom)
-      throws IOException {
+  public static SharedFile create(
+      long pid, long length, String directory, long headroom, boolean named) throws IOException {
     long token = ByteBuffer.wrap(Entropy.bytes(Long.BYTES)).getLong();
     File place = new File(directory);
+    boolean fits = place.canWrite() && place.getUsableSpace() >= headroom;
     Closeable keeper =
-        place.canWrite() && place.getUsableSpace() >= headroom
-            ? FileChannel.open(
-                Path.of(directory, name(token)),
-                Set.of(CREATE_NEW, WRITE, DELETE_ON_CLOSE), // on Linux, deleted at once
-                PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)))
-            : MemoryFile.create(name(token));
+        fits && named
+            ? NamedFile.create(directory, token)
+            : fits
+                ? FileChannel.open(
+                    Path.of(directory, name(token)),
+                    Set.of(CREATE_NEW, WRITE, DELETE_ON_CLOSE), // on Linux, deleted at once
+                    PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)))
+                : MemoryFile.create(name(token));
     try {
       Handle handle = find(pid, token);
       try (RandomAccessFile file = handle.open()) {
@@ -110,6 +114,13 @@ public final class SharedFile implements Closeable {
 
   public Handle handle() {
     return handle;
+  }
+
+  /** Takes away the file's name, if it has one. */
+  public void unlink() {
+    if (keeper instanceof NamedFile named) {
+      named.unlink();
+    }
   }
 
   /** Stops new mappings; the memory goes with the last of the existing ones. */
@@ -135,7 +146,7 @@ public final class SharedFile implements Closeable {
     throw last;
   }
 
-  private static String name(long token) {
+  static String name(long token) {
     return "jbtl-" + Long.toHexString(token);
   }
 }

@@ -65,7 +65,7 @@ class SingleCopyTest {
         Pair none = Pair.on("none")) {
       Span pooled = auto.pooled(SIZE);
       Span unpooled = auto.unpooled(SIZE);
-      assertThat(auto.from(0).rmaThreshold(pooled)).isEqualTo(4097);
+      assertThat(auto.from(0).rmaThreshold(pooled)).isEqualTo(64 << 10);
       assertThat(auto.from(0).rmaThreshold(unpooled))
           .isEqualTo(auto.from(0).module().limits().rmaThreshold());
       assertThat(auto.from(0).rmaThreshold(Span.of(new byte[SIZE]))).isEqualTo(Long.MAX_VALUE);

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 /** The real libxpmem over a model of the kernel module. */
 class XpmemTest {
   private static final int SIZE = 100_000;
+  private static final int ALIGNMENT = 8 << 20;
 
   private final String library = "library=" + XpmemModel.library();
 
@@ -48,14 +49,17 @@ class XpmemTest {
   }
 
   @Test
-  void attachmentsAreReusedAndEvictedWhenTheDriverRunsOut() {
+  void neighbouringBuffersShareAnAttachmentWhichIsEvictedWhenTheDriverRunsOut() {
     XpmemModel.call("limit_attachments", 2L);
     try (Pair pair = Pair.on("xpmem")) {
-      for (int i = 0; i < 5; i++) {
-        pair.exchange(pair.pooled(5000), new Span().wrap(pair.pooled(9000), 3999, 5000), 0);
+      Span all = pair.pooled(6 * ALIGNMENT);
+      for (int i = 0; i < 10; i++) {
+        long offset =
+            (-all.address() & (ALIGNMENT - 1)) + (long) (i / 2) * ALIGNMENT + i % 2 * 1_000_001L;
+        pair.exchange(pair.pooled(5000), new Span().wrap(all, offset, 5000), 0);
       }
       assertThat(pair.count(0, "rcache_misses")).isEqualTo(5);
-      assertThat(pair.count(0, "rcache_hits")).isEqualTo(5);
+      assertThat(pair.count(0, "rcache_hits")).isEqualTo(15);
       assertThat(pair.count(0, "rcache_evictions")).isEqualTo(3);
     }
   }
@@ -103,7 +107,9 @@ class XpmemTest {
   void aBusErrorFromAVanishedOwnerFailsTheTransfer() {
     try (Pair pair = Pair.on("xpmem")) {
       Span[] locals = {pair.pooled(8), pair.pooled(40), pair.pooled(9000), Span.of(new byte[9000])};
-      RemoteKey key = pair.register(1, pair.pooled(9000)).key();
+      // Away from the ends of the pool, where the model could not attach it anew.
+      RemoteKey key =
+          pair.register(1, new Span().wrap(pair.pooled(3 * ALIGNMENT), ALIGNMENT, 9000)).key();
       for (int i = 0; i < 40_000; i++) { // compiled code reports a fault later than the interpreter
         assertThat(pair.finish(pair.start(0, i % 3 == 0, locals[i % 4], key), 0)).isNull();
       }

@@ -2,13 +2,14 @@
  * A model of /dev/xpmem for ranks within one process. It is linked against the real libxpmem and
  * loaded with RTLD_DEEPBIND, so that the library's stat, open and ioctl calls land here.
  *
- * Shared memory is attached at a new address, exactly as long as was asked. Private memory cannot
- * be mapped twice without the kernel's help, so it is "attached" where it already is.
+ * The pool is attached at a new address, exactly as long as was asked. Private memory cannot be mapped
+ * twice without the kernel's help, so a range with any is "attached" where it already is.
  */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -91,6 +92,14 @@ static int get(struct get *g) {
   return 0;
 }
 
+static int is_one_mapping(char *start, size_t size) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  char *from = NULL, *to = NULL;
+  while (to <= start && fscanf(maps, "%p-%p%*[^\n]", (void **)&from, (void **)&to) == 2) continue;
+  fclose(maps);
+  return from <= start && start + size <= to;
+}
+
 static int attach(struct attach *a) {
   struct permit *p = &permits[index_of(a->apid)];
   if (!p->live || !p->segment->live) return ENOENT;
@@ -100,7 +109,7 @@ static int attach(struct attach *a) {
   if (a->offset > p->segment->size || size > p->segment->size - a->offset) return EINVAL;
   if (live_attachments >= most_attachments) return ENOMEM;
   char *owned = (char *)(p->segment->vaddr + a->offset);
-  char *again = mremap(owned, 0, size, MREMAP_MAYMOVE);
+  char *again = is_one_mapping(owned, size) ? mremap(owned, 0, size, MREMAP_MAYMOVE) : MAP_FAILED;
   int i = 0;
   while (attached[i].permit) i++;
   attached[i] = (struct attachment){p, again == MAP_FAILED ? owned : again, size, again != MAP_FAILED};

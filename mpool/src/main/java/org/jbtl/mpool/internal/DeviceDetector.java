@@ -1,13 +1,12 @@
-package org.jbtl.mpool;
+package org.jbtl.mpool.internal;
 
-import org.jbtl.mpool.internal.PoolFile;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells device memory from host memory. A process that has not loaded the CUDA driver can have no
  * device memory, and for it the answer takes a few loads: no JNA and no system call. Thread-safe.
  */
-final class DeviceDetector {
+public final class DeviceDetector {
   private static final String DRIVER_PREFIX = "libcuda.so";
   private static final String DRIVER = "libcuda.so.1";
 
@@ -16,10 +15,10 @@ final class DeviceDetector {
 
   private DeviceDetector() {}
 
-  static boolean isDevice(long address) {
+  public static boolean isDevice(long address) {
     return !PoolFile.holds(address, 1)
         && (bound || hasDriverAppeared())
-        && CudaMemory.owns(address);
+        && CudaPointers.isOnDevice(address);
   }
 
   /**
@@ -27,7 +26,7 @@ final class DeviceDetector {
    *
    * @throws IllegalStateException if there is none
    */
-  static void bindDriver() {
+  public static void bindDriver() {
     if (!bound) {
       String loaded = LoadedLibraries.find(DRIVER_PREFIX);
       String failure = bind(loaded == null ? DRIVER : loaded);

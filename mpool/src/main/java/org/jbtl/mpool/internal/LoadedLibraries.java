@@ -1,9 +1,7 @@
-package org.jbtl.mpool;
+package org.jbtl.mpool.internal;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import org.jbtl.mpool.internal.AuxiliaryVector;
-import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**

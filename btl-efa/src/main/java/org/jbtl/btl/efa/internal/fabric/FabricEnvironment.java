@@ -1,0 +1,34 @@
+package org.jbtl.btl.efa.internal.fabric;
+
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** What libfabric must find in the environment when it loads, unless the user says otherwise. */
+final class FabricEnvironment {
+  private static final Set<String> FALSE = Set.of("0", "false", "no", "off");
+
+  private FabricEnvironment() {}
+
+  static Map<String, String> defaults(String provider, Map<String, String> given) {
+    Map<String, String> values = new HashMap<>();
+    // Merely loading libinfinipath takes the JVM's signals.
+    values.put("IPATH_NO_BACKTRACE", "1");
+    // The efa provider aborts a process that forks without this, and one that has it beside huge
+    // pages.
+    if (FALSE.contains(given.getOrDefault("FI_EFA_USE_HUGE_PAGE", "0").toLowerCase(Locale.ROOT))) {
+      values.put("FI_EFA_FORK_SAFE", "1");
+    }
+    // Peers on this host have a transport of their own.
+    values.put("FI_EFA_ENABLE_SHM_TRANSFER", "0");
+    // Registrations are cached here, and libfabric's monitors patch the C library. Other providers
+    // register memory on their own, and need theirs.
+    values.put("FI_EFA_MR_CACHE_ENABLE", "0");
+    if (provider.equals("efa")) {
+      values.put("FI_MR_CACHE_MONITOR", "disabled");
+    }
+    values.keySet().removeAll(given.keySet());
+    return values;
+  }
+}

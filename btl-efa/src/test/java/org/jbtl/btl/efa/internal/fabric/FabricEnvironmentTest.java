@@ -1,0 +1,24 @@
+package org.jbtl.btl.efa.internal.fabric;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class FabricEnvironmentTest {
+  @Test
+  void hugePagesThatTheUserAsksForWinOverForkSafety() {
+    assertThat(FabricEnvironment.defaults("efa", Map.of("FI_EFA_USE_HUGE_PAGE", "1")))
+        .doesNotContainKey("FI_EFA_FORK_SAFE");
+    assertThat(FabricEnvironment.defaults("efa", Map.of("FI_EFA_USE_HUGE_PAGE", "OFF")))
+        .containsEntry("FI_EFA_FORK_SAFE", "1");
+  }
+
+  @Test
+  void onlyEfaLosesItsMemoryMonitor() {
+    assertThat(FabricEnvironment.defaults("efa", Map.of()))
+        .containsEntry("FI_MR_CACHE_MONITOR", "disabled");
+    assertThat(FabricEnvironment.defaults("cxi", Map.of()))
+        .doesNotContainKey("FI_MR_CACHE_MONITOR");
+  }
+}

@@ -25,7 +25,10 @@ make_cache() (
   common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
   launcher=("${common[@]}" -XX:+UseSerialGC -XX:-AOTRecordTraining)
   rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED
-    -XX:CompileThresholdScaling=0.2 "-Djava.io.tmpdir=$work")
+    -XX:CompileThresholdScaling=0.1 "-Djava.io.tmpdir=$work")
+  # A method with a profile is compiled as its class loads. For the JDK's, that would double a job's start.
+  rank+=('-XX:CompileCommand=compileonly,org.jbtl.*::*' '-XX:CompileCommand=compileonly,mpi.*::*'
+    '-XX:CompileCommand=exclude,org.jbtl.cli.*::*')
   create() {
     "$jdk/bin/java" "${@:3}" -XX:AOTMode=create "-XX:AOTConfiguration=$2" "-XX:AOTCache=$1" -cp "$class_path"
   }

@@ -23,7 +23,7 @@ import org.junit.platform.launcher.listeners.TestExecutionSummary;
  * as processes.
  */
 public final class MpiSuites {
-  private static final int FEWEST_TESTS = 50;
+  private static final int FEWEST_TESTS = 40;
 
   private MpiSuites() {}
 

@@ -14,7 +14,9 @@ module org.jbtl.cli {
       info.picocli;
   opens org.jbtl.cli.bench to
       info.picocli;
-opens org.jbtl.cli.check to com.google.gson, info.picocli;
+  opens org.jbtl.cli.check to
+      com.google.gson,
+      info.picocli;
   opens org.jbtl.cli.info to
       com.google.gson,
       info.picocli;

@@ -1,6 +1,5 @@
 package org.jbtl.mpool;
 
-
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;

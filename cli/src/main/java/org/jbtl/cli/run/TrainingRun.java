@@ -37,7 +37,7 @@ public final class TrainingRun {
         "jbtl.mca.btl", "2".equals(System.getenv("JBTL_RANK")) ? "tcp" : "xpmem,tcp");
     System.setProperty("jbtl.mca.btl_tcp_if_include", "127.0.0.0/8");
     System.setProperty("jbtl.mca.btl_xpmem_help_when_oversubscribed", "true");
-MPI.Init(args);
+    MPI.Init(args);
     Intracomm world = MPI.COMM_WORLD;
     int rank = world.getRank();
     System.out.printf(

@@ -1,6 +1,5 @@
 package org.jbtl.btl.efa.internal.fabric;
 
-
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;

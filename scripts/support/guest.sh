@@ -53,7 +53,7 @@ make_initramfs() {
   cat >"$image/init" <<'END'
 #!/bin/busybox sh
 /bin/busybox --install -s /bin
-xargs -n 1 insmod </order
+for module in $(cat /order); do insmod $module; done
 mount -t 9p -o trans=virtio,msize=512000,ro,cache=loose host /host
 cd /host
 mount -t proc proc proc

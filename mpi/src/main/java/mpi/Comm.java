@@ -137,6 +137,54 @@ public class Comm implements Freeable, Cloneable {
     bind(null);
   }
 
+  /**
+   * Makes the communicator's operations, pending and later, fail with {@link MPI#ERR_REVOKED}: here
+   * at once, and on every other rank soon. Only the calls for recovery, and {@link #free}, still
+   * work. Not collective.
+   */
+  public final void revoke() throws MPIException {
+    handle().revoke();
+  }
+
+  /** Returns whether this rank knows that the communicator has been revoked. */
+  public final boolean isRevoked() throws MPIException {
+    return handle().isRevoked();
+  }
+
+  /** Returns the processes that this rank knows to have failed. Later ones join at the end. */
+  public final Group getFailed() throws MPIException {
+    return new Group(handle().failed());
+  }
+
+  /**
+   * Acknowledges up to the first {@code count} of {@link #getFailed}. Receives from {@link
+   * MPI#ANY_SOURCE} then go on without them. Not collective.
+   *
+   * @return how many have been acknowledged so far
+   */
+  public final int ackFailed(int count) throws MPIException {
+    return handle().acknowledgeFailed(count);
+  }
+
+  /**
+   * Returns the bitwise and of the surviving ranks' flags; on an intercommunicator, of the remote
+   * ones'. Collective over the survivors, which all get the same outcome whoever dies meanwhile.
+   * That is {@link MPI#ERR_PROC_FAILED} if some rank has not acknowledged a failure; {@link
+   * #getFailed} then includes it.
+   */
+  public final int agree(int flag) throws MPIException {
+    return handle().agree(flag);
+  }
+
+  /**
+   * Returns a communicator of the surviving ranks, in their order and with no topology. Collective
+   * over the survivors, which all get the same group.
+   */
+  public Comm shrink() throws MPIException {
+    Communicator survivors = handle().shrink();
+    return survivors.isInter() ? new Intercomm(survivors) : new Intracomm(survivors);
+  }
+
   /** Ends every process of the job, with {@code errorcode} as its exit status. */
   public final void abort(int errorcode) throws MPIException {
     Library.engine().abort(errorcode, "the program called abort with error code " + errorcode);

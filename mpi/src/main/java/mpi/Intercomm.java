@@ -33,6 +33,11 @@ public final class Intercomm extends Comm {
     return (Intercomm) super.clone();
   }
 
+  @Override
+  public Intercomm shrink() throws MPIException {
+    return (Intercomm) super.shrink();
+  }
+
   /** Returns the number of ranks in the remote group. */
   public int getRemoteSize() throws MPIException {
     return handle().peers().size();
@@ -48,10 +53,12 @@ public final class Intercomm extends Comm {
     return new Intracomm(handle().merge(high));
   }
 
-  /** Returns the null communicator, since no process is spawned by another. */
+  /**
+   * Returns the intercommunicator with the processes that spawned this job, or the null
+   * communicator if none did or it has been freed.
+   */
   public static Intercomm getParent() throws MPIException {
-    Library.engine();
-    return new Intercomm(null);
+    return new Intercomm(Library.engine().dynamic().parent());
   }
 
   @Override

@@ -5,14 +5,13 @@ import static org.jbtl.engine.Collectives.IN_PLACE;
 
 import java.nio.Buffer;
 import org.jbtl.engine.Communicator;
-import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.Hints;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A communicator within one group. Calls that create another are collective, and give a rank that
  * is left out one that {@link #isNull}. Topologies keep the ranks' order whatever {@code reorder}.
  */
-@SuppressWarnings("DoNotCallSuggester") // programs that name the unsupported calls must compile
 public class Intracomm extends Comm {
   Intracomm(@Nullable Communicator handle) {
     super(handle);
@@ -36,6 +35,11 @@ public class Intracomm extends Comm {
   @Override
   public Intracomm clone() {
     return (Intracomm) super.clone();
+  }
+
+  @Override
+  public Intracomm shrink() throws MPIException {
+    return (Intracomm) super.shrink();
   }
 
   /** Joins the ranks of each colour, ordered by key and then by rank; UNDEFINED joins none. */
@@ -119,49 +123,52 @@ public class Intracomm extends Comm {
     return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /**
+   * Opens a port at which this process can {@link #accept}, and returns its name. The name holds a
+   * secret.
+   */
   public static String openPort() throws MPIException {
-    throw unsupported("openPort");
+    return Library.engine().dynamic().openPort();
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #openPort()}; no hint changes anything. */
   public static String openPort(Info info) throws MPIException {
-    throw unsupported("openPort");
+    return openPort();
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** Closes a port of this process. Callers that wait there get {@link MPI#ERR_PORT}. */
   public static void closePort(String name) throws MPIException {
-    throw unsupported("closePort");
+    Library.engine().dynamic().closePort(name);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** Lets this job, and the user's other jobs, look a port up by a name, until Finalize. */
   public static void publishName(String service, String port) throws MPIException {
-    throw unsupported("publishName");
+    Library.engine().dynamic().publish(service, port);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #publishName(String, String)}; no hint changes anything. */
   public static void publishName(String service, Info info, String port) throws MPIException {
-    throw unsupported("publishName");
+    publishName(service, port);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** Withdraws a name that this job has published; otherwise {@link MPI#ERR_SERVICE}. */
   public static void unpublishName(String service, String port) throws MPIException {
-    throw unsupported("unpublishName");
+    Library.engine().dynamic().unpublish(service, port);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #unpublishName(String, String)}; no hint changes anything. */
   public static void unpublishName(String service, Info info, String port) throws MPIException {
-    throw unsupported("unpublishName");
+    unpublishName(service, port);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** Returns the port that is published under a name; otherwise {@link MPI#ERR_NAME}. */
   public static String lookupName(String service) throws MPIException {
-    throw unsupported("lookupName");
+    return Library.engine().dynamic().lookUp(service);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #lookupName(String)}; no hint changes anything. */
   public static String lookupName(String service, Info info) throws MPIException {
-    throw unsupported("lookupName");
+    return lookupName(service);
   }
 
   /** Gives each rank the combination of the items of all ranks up to and with its own. */
@@ -289,7 +296,14 @@ public class Intracomm extends Comm {
         .exclusiveScan(IN_PLACE, 0, buf, 0, count, typeOf(type), Op.handleOf(op), new Request());
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /**
+   * Starts {@code maxprocs} processes as a new job, and returns the intercommunicator with them.
+   * Collective; the first four arguments matter only at the root. The command {@code java} is this
+   * JVM's, and gets jbtl on its class path.
+   *
+   * @param info may give {@code wdir} and {@code host}
+   * @param errcodes gets {@link MPI#SUCCESS} or {@link MPI#ERR_SPAWN} for each process
+   */
   public Intercomm spawn(
       String command,
       String @Nullable [] argv,
@@ -298,10 +312,20 @@ public class Intracomm extends Comm {
       int root,
       int @Nullable [] errcodes)
       throws MPIException {
-    throw unsupported("spawn");
+    return new Intercomm(
+        Library.engine()
+            .dynamic()
+            .spawn(
+                handle(),
+                new String[] {command},
+                new @Nullable String[] @Nullable [] {argv},
+                new int[] {maxprocs},
+                new @Nullable Hints[] {Info.hintsOf(info)},
+                root,
+                errcodes));
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #spawn}, for one job of several commands. */
   public Intercomm spawnMultiple(
       String[] commands,
       String[] @Nullable [] argv,
@@ -310,39 +334,44 @@ public class Intracomm extends Comm {
       int root,
       int @Nullable [] errcodes)
       throws MPIException {
-    throw unsupported("spawnMultiple");
+    @Nullable Hints[] hints = new Hints[info == null ? 0 : info.length];
+    for (int i = 0; i < hints.length; i++) {
+      hints[i] = Info.hintsOf(info[i]);
+    }
+    return new Intercomm(
+        Library.engine()
+            .dynamic()
+            .spawn(handle(), commands, argv, maxprocs, hints, root, errcodes));
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /**
+   * Waits for a group to {@link #connect} to a port of the root's, and returns the
+   * intercommunicator with it. Collective.
+   */
   public Intercomm accept(String port, int root) throws MPIException {
-    throw unsupported("accept");
+    return new Intercomm(Library.engine().dynamic().accept(handle(), port, root));
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #accept(String, int)}; no hint changes anything. */
   public Intercomm accept(String port, Info info, int root) throws MPIException {
-    throw unsupported("accept");
+    return accept(port, root);
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /**
+   * Waits for a port's owner to {@link #accept}, and returns the intercommunicator with its group.
+   * Collective; the name matters only at the root.
+   */
   public Intercomm connect(String port, int root) throws MPIException {
-    throw unsupported("connect");
+    return new Intercomm(Library.engine().dynamic().connect(handle(), port, root));
   }
 
-  /** Throws {@link MPI#ERR_UNSUPPORTED_OPERATION}. */
+  /** As {@link #connect(String, int)}; no hint changes anything. */
   public Intercomm connect(String port, Info info, int root) throws MPIException {
-    throw unsupported("connect");
+    return connect(port, root);
   }
 
   @Override
   Intracomm sameKind(Communicator twin) {
     return new Intracomm(twin);
-  }
-
-  /** Returns an exception whatever the error handler, so that a program can do without the call. */
-  private static MPIException unsupported(String call) throws MPIException {
-    Library.engine();
-    return new MPIException(
-        ErrorClass.UNSUPPORTED_OPERATION.error(
-            call + " is not supported: a job has only the processes that it started with"));
   }
 }

@@ -388,6 +388,17 @@ public final class MPI {
   /** A peer has been lost. */
   public static final int ERR_PROC_ABORTED = 74;
 
+  /** A peer has been lost: the name that ULFM has for {@link #ERR_PROC_ABORTED}. */
+  public static final int ERR_PROC_FAILED = ERR_PROC_ABORTED;
+
+  /**
+   * A nonblocking receive from any source stays active, and waits on after {@link Comm#ackFailed}.
+   */
+  public static final int ERR_PROC_FAILED_PENDING = 76;
+
+  /** The communicator has been revoked. */
+  public static final int ERR_REVOKED = 77;
+
   /** An access lies outside the window. */
   public static final int ERR_RMA_RANGE = 68;
 

@@ -18,7 +18,6 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.function.Executable;
 
 @Tag(RankProcesses.TAG)
 class CommunicatorTest {
@@ -34,7 +33,6 @@ class CommunicatorTest {
           intercommunicatorsJoinAndMerge();
           aLeadersErrorFailsItsGroup();
           freedCommunicatorsAreNull();
-          dynamicProcessesAreRefused();
         });
   }
 
@@ -227,29 +225,5 @@ class CommunicatorTest {
     }
     raises(MPI.ERR_COMM, COMM_WORLD::free);
     raises(MPI.ERR_COMM, COMM_SELF::disconnect);
-  }
-
-  private static void dynamicProcessesAreRefused() {
-    Info info = MPI.INFO_NULL;
-    List<Executable> calls =
-        List.of(
-            () -> COMM_WORLD.spawn("java", null, 1, info, 0, null),
-            () ->
-                COMM_WORLD.spawnMultiple(
-                    new String[] {"java"}, null, new int[] {1}, new Info[] {info}, 0, null),
-            () -> COMM_WORLD.accept("port", 0),
-            () -> COMM_WORLD.accept("port", info, 0),
-            () -> COMM_WORLD.connect("port", 0),
-            () -> COMM_WORLD.connect("port", info, 0),
-            Intracomm::openPort,
-            () -> Intracomm.openPort(info),
-            () -> Intracomm.closePort("port"),
-            () -> Intracomm.publishName("service", "port"),
-            () -> Intracomm.publishName("service", info, "port"),
-            () -> Intracomm.unpublishName("service", "port"),
-            () -> Intracomm.unpublishName("service", info, "port"),
-            () -> Intracomm.lookupName("service"),
-            () -> Intracomm.lookupName("service", info));
-    calls.forEach(call -> raises(MPI.ERR_UNSUPPORTED_OPERATION, call));
   }
 }

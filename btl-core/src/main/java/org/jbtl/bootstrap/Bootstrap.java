@@ -1,12 +1,16 @@
 package org.jbtl.bootstrap;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a launcher tells a process, and the slow channel over which ranks learn each other's
  * addresses. One thread calls it at a time, except that any thread may {@link #abort}.
  */
 public interface Bootstrap extends AutoCloseable {
+  /** What {@link #hostOf} returns if the launcher does not say. */
+  int UNKNOWN_HOST = -1;
+
   /** Returns this process's rank, from 0. */
   int rank();
 
@@ -25,6 +29,36 @@ public interface Bootstrap extends AutoCloseable {
    * @throws java.io.UncheckedIOException if the launcher is gone or a rank has left the job
    */
   List<byte[]> allGather(byte[] mine);
+
+  /**
+   * Returns a number that the ranks on one host share, or {@link #UNKNOWN_HOST}. It asks no other
+   * host.
+   */
+  default int hostOf(int rank) {
+    return UNKNOWN_HOST;
+  }
+
+  /**
+   * As {@link #allGather}, but a contribution need not travel before it is taken from the list. Any
+   * thread may do that, until the bootstrap is closed.
+   */
+  default List<byte[]> publish(byte[] mine) {
+    return allGather(mine);
+  }
+
+  /**
+   * Has the launcher start another job, or returns false if it offers no such thing.
+   *
+   * @throws java.io.UncheckedIOException if it refuses
+   */
+  default boolean spawn(List<Application> applications) {
+    return false;
+  }
+
+  /** Returns the name of the port at which the job that spawned this one waits for it, or null. */
+  default @Nullable String parentPort() {
+    return null;
+  }
 
   /** Asks the launcher to end every rank with {@code status}. It may or may not return. */
   void abort(int status, String reason);

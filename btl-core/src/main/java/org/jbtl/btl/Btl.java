@@ -1,9 +1,9 @@
 package org.jbtl.btl;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.bootstrap.BootstrapProvider;
@@ -11,6 +11,7 @@ import org.jbtl.btl.internal.Providers;
 import org.jbtl.btl.internal.Registry;
 import org.jbtl.btl.internal.wiring.Wiring;
 import org.jbtl.mca.Parameters;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A rank's open transports, with the best endpoint for each rank of the job.
@@ -31,23 +32,22 @@ public final class Btl implements AutoCloseable {
   private final Bootstrap bootstrap;
   private final Job job;
   private final List<BtlComponent> components;
-  private final List<Endpoint> endpoints;
+  private final Wiring wiring;
   private final BtlModule[] modules;
   private final Idler idler;
+  private volatile @Nullable Executor driver;
   private boolean closed;
 
-  private Btl(
-      Bootstrap bootstrap, Job job, List<BtlComponent> components, List<Endpoint> endpoints) {
-    this.components = components;
-    Set<BtlModule> used = new LinkedHashSet<>();
-    for (Endpoint endpoint : endpoints) {
-      used.add(endpoint.module());
-    }
+  private Btl(Bootstrap bootstrap, Job job, List<BtlComponent> selected, List<BtlComponent> known) {
     this.bootstrap = bootstrap;
     this.job = job;
-    this.endpoints = endpoints;
-    this.modules = used.toArray(new BtlModule[0]);
-    this.idler = new Idler(job.isOversubscribed());
+    components = selected;
+    wiring = new Wiring(bootstrap, job);
+    modules = wiring.connect(selected, known).toArray(new BtlModule[0]);
+    idler = new Idler(job.isOversubscribed());
+    for (BtlModule module : modules) {
+      module.wiring = job.isLazy() ? wiring : null;
+    }
   }
 
   /** Joins the job that this process's launcher started, with {@link Parameters#load()}. */
@@ -88,8 +88,7 @@ public final class Btl implements AutoCloseable {
       Parameters parameters,
       List<BtlComponent> selected,
       List<BtlComponent> known) {
-    Job job = Job.join(bootstrap, parameters);
-    return new Btl(bootstrap, job, selected, new Wiring(bootstrap, job).connect(selected, known));
+    return new Btl(bootstrap, Job.join(bootstrap, parameters), selected, known);
   }
 
   /** Returns this process's rank. */
@@ -99,7 +98,7 @@ public final class Btl implements AutoCloseable {
 
   /** Returns the number of ranks. */
   public int size() {
-    return endpoints.size();
+    return job.peers().size();
   }
 
   /** Returns who takes part. */
@@ -112,12 +111,47 @@ public final class Btl implements AutoCloseable {
     return bootstrap;
   }
 
-  /** Returns the endpoint for a rank, which may be this one. */
+  /**
+   * Returns the endpoint for a rank, which may be this one.
+   *
+   * @throws BtlException if the job is {@linkplain Job#isLazy lazy}, and no transport reaches that
+   *     rank
+   */
   public Endpoint endpoint(int rank) {
+    return rails(rank).getFirst().endpoint();
+  }
+
+  /**
+   * Returns the paths over which transfers to a rank may be striped. The first has its {@link
+   * #endpoint}.
+   */
+  public List<Rail> rails(int rank) {
     if (rank < 0 || rank >= size()) {
       throw new IllegalArgumentException("there is no rank " + rank + " in a job of " + size());
     }
-    return endpoints.get(rank);
+    List<Rail> known = wiring.railsTo(rank);
+    if (known != null) {
+      return known;
+    }
+    Objects.requireNonNullElse(driver, Runnable::run).execute(() -> wiring.lookUp(rank));
+    return Objects.requireNonNull(wiring.railsTo(rank));
+  }
+
+  /**
+   * Lets any thread ask for endpoints. The first use of a peer drives the modules, so {@code
+   * exclusively} runs it: at once, under the caller's lock around them.
+   */
+  public void lookUpThrough(Executor exclusively) {
+    driver = exclusively;
+  }
+
+  /**
+   * Joins a second job as {@link #open} does, with these parameters and those of the selected
+   * transports that can be opened twice. Any thread may call it.
+   */
+  public Btl openAnother(Bootstrap other) {
+    return open(
+        other, job.parameters(), components.stream().filter(BtlComponent::isReopenable).toList());
   }
 
   /** Returns the modules that reach at least one rank. */
@@ -126,9 +160,9 @@ public final class Btl implements AutoCloseable {
   }
 
   /**
-   * Opens a second module like each of {@link #modules()}, for a thread that must not contend with
-   * the one that drives these. The caller owns them, and {@linkplain BtlModule#addPeer adds} their
-   * peers. Any thread may call it.
+   * Opens a second module of each transport in {@link #modules()}, for a thread that must not
+   * contend with the one that drives these. The caller owns them, and {@linkplain BtlModule#addPeer
+   * adds} their peers. Any thread may call it.
    *
    * @throws UnavailableException if some transport cannot be opened twice; nothing is left open
    */
@@ -138,10 +172,11 @@ public final class Btl implements AutoCloseable {
       for (BtlComponent component : components) {
         if (isInUse(component)) {
           List<BtlModule> opened = component.isReopenable() ? component.open(job) : List.of();
-          twins.addAll(opened);
-          if (opened.size() != 1) {
+          if (opened.isEmpty()) {
             throw new UnavailableException(component.name() + " cannot be opened for each thread");
           }
+          twins.add(opened.getFirst());
+          opened.subList(1, opened.size()).forEach(BtlModule::close);
         }
       }
       return twins;
@@ -230,13 +265,13 @@ public final class Btl implements AutoCloseable {
     for (BtlModule module : modules) {
       present += module.endpointCount();
     }
-    return present < size();
+    return present < wiring.endpoints();
   }
 
   private void checkPeers() {
     int gone = 0;
-    for (int rank = 0; rank < size(); rank++) {
-      Endpoint endpoint = endpoints.get(rank);
+    for (List<Rail> rails : wiring.all()) {
+      Endpoint endpoint = rails.getFirst().endpoint();
       BtlException failure = endpoint.failure();
       if (failure == null) {
         continue;

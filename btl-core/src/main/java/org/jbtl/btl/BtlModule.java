@@ -12,6 +12,7 @@ import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.internal.ProcessWatch;
 import org.jbtl.btl.internal.rma.RmaProtocols;
 import org.jbtl.btl.internal.rma.RmaWire;
+import org.jbtl.btl.internal.wiring.Wiring;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.KeyTable;
@@ -52,6 +53,9 @@ public abstract class BtlModule implements AutoCloseable {
   private int pollsUntilClock = 1;
   private @Nullable RmaProtocols protocols;
   @Nullable RemoteDataHandler remoteDataHandler;
+
+  /** Null unless peers are added on first use. */
+  @Nullable Wiring wiring;
 
   /** Creates a module of the component that declared {@code common}. */
   protected BtlModule(
@@ -332,6 +336,21 @@ public abstract class BtlModule implements AutoCloseable {
 
   /** Undoes {@link #expose}, for a registration that it exposed. */
   protected void conceal(Registration registration) {}
+
+  /**
+   * For {@link Capability#LATE_PEERS}: has a rank that has proved itself {@linkplain #connect
+   * connected}, if the job adds peers on first use and this is its first. Call it only from {@link
+   * #poll}.
+   */
+  protected final void admit(int rank) {
+    try {
+      if (wiring != null && rank >= 0 && rank < job.peers().size()) {
+        var _ = wiring.lookUp(rank);
+      }
+    } catch (BtlException e) {
+      Log.warn(String.valueOf(e.getMessage()));
+    }
+  }
 
   /** Returns the registration that a peer's key opens, if it allows this access, else null. */
   protected final @Nullable Registration verify(

@@ -14,5 +14,14 @@ public enum Capability {
   /** {@link Endpoint#send} transmits a fragment's native body without copying it first. */
   SEND_IN_PLACE,
   /** {@link Endpoint#peek} sees a message as soon as it arrives; without this, it sees none. */
-  PEEK
+  PEEK,
+  /**
+   * Takes peers of other hosts on first use: it calls {@link BtlModule#admit} when a stranger turns
+   * up.
+   */
+  LATE_PEERS,
+  /**
+   * Has a link of its own, so long data may be striped over it and its component's other modules.
+   */
+  RAIL
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The values of all parameters, each with its source. Immutable and thread-safe.
@@ -109,6 +110,21 @@ public final class Parameters {
   /** Returns the names that any source sets, declared or not. */
   public Set<String> names() {
     return Set.copyOf(settings.keySet());
+  }
+
+  /**
+   * Returns the text of each setting that was given to jbtl by name, and not in Open MPI's
+   * variables.
+   */
+  public Map<String, String> ownSettings() {
+    Map<String, String> texts = new TreeMap<>();
+    settings.forEach(
+        (name, setting) -> {
+          if (!setting.source.startsWith("OMPI_MCA_")) {
+            texts.put(name, setting.text);
+          }
+        });
+    return texts;
   }
 
   /** Says where the value of {@code name} comes from, or returns {@code "default"}. */

@@ -5,6 +5,9 @@ import org.jbtl.launch.internal.ProcessBootstrap;
 
 /** Finds the launcher that started this process. */
 public final class Bootstraps {
+  /** The environment variable that holds {@link Bootstrap#parentPort}. */
+  public static final String PARENT_PORT = "JBTL_PARENT_PORT";
+
   private Bootstraps() {}
 
   /**

@@ -6,10 +6,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -70,20 +73,16 @@ public final class LocalJob implements AutoCloseable {
 
   /** Holds the lock, so that a failure of the first ranks also takes down those started after. */
   synchronized LocalJob start() throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(plan.command);
-    builder.environment().putAll(plan.environment);
-    builder.environment().put(LocalBootstrap.SOCKET, server.address().toString());
-    builder.environment().put(LocalBootstrap.SIZE, Integer.toString(plan.size));
     try {
       for (int rank = 0; rank < plan.size; rank++) {
         boolean hasInput = rank == 0 && plan.inheritInput;
-        builder.environment().put(LocalBootstrap.RANK, Integer.toString(rank));
+        ProcessBuilder builder = builderOf(rank);
         builder.redirectInput(hasInput ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
         Process process = builder.start();
         reaper.watch(process.pid());
         ranks.add(process);
-        pumps.add(LinePump.start(process.getInputStream(), out, hasInput));
-        pumps.add(LinePump.start(process.getErrorStream(), err, hasInput));
+        pumps.add(LinePump.start(filtered(rank, false, process.getInputStream()), out, hasInput));
+        pumps.add(LinePump.start(filtered(rank, true, process.getErrorStream()), err, hasInput));
       }
     } catch (IOException e) {
       close();
@@ -143,6 +142,25 @@ public final class LocalJob implements AutoCloseable {
     for (LinePump pump : pumps) {
       pump.finish();
     }
+  }
+
+  private ProcessBuilder builderOf(int rank) {
+    RankCommand command = plan.commands.get(rank);
+    ProcessBuilder builder = new ProcessBuilder(command.words());
+    Path directory = command.directory();
+    builder.directory(directory == null ? null : directory.toFile());
+    Map<String, String> environment = builder.environment();
+    environment.putAll(plan.environment);
+    environment.putAll(command.environment());
+    environment.put(LocalBootstrap.SOCKET, server.address().toString());
+    environment.put(LocalBootstrap.SIZE, Integer.toString(plan.size));
+    environment.put(LocalBootstrap.RANK, Integer.toString(rank));
+    environment.put(LocalBootstrap.APPLICATION, Integer.toString(command.application()));
+    return builder;
+  }
+
+  private InputStream filtered(int rank, boolean isError, InputStream output) throws IOException {
+    return plan.filter == null ? output : plan.filter.apply(rank, isError, output);
   }
 
   private void exited(int rank, int status) throws InterruptedException {

@@ -1,10 +1,12 @@
 package org.jbtl.launch;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,28 +23,49 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class LocalLauncher {
+  /** Sees each output of each rank before it is forwarded or kept. */
+  @FunctionalInterface
+  public interface OutputFilter {
+    /** Returns the stream to read in place of {@code output}, which closing it must close. */
+    InputStream apply(int rank, boolean isError, InputStream output) throws IOException;
+  }
+
   private static final int MAX_RANKS = 1024;
 
   final int size;
-  final List<String> command;
+  final List<RankCommand> commands;
   final Map<String, String> environment = new HashMap<>();
   boolean keepGoing;
   boolean inheritInput;
   @Nullable OutputStream out;
   @Nullable OutputStream err;
+  @Nullable OutputFilter filter;
 
-  private LocalLauncher(int size, List<String> command) {
+  private LocalLauncher(List<RankCommand> commands) {
+    this.size = checkSize(commands.size());
+    this.commands = List.copyOf(commands);
+  }
+
+  /** Runs each rank as its entry says. */
+  public static LocalLauncher of(List<RankCommand> commands) {
+    return new LocalLauncher(commands);
+  }
+
+  /**
+   * Returns {@code size}, or throws {@link IllegalArgumentException} if no job can have that many
+   * ranks.
+   */
+  public static int checkSize(int size) {
     if (size < 1 || size > MAX_RANKS) {
       throw new IllegalArgumentException(
           "a job on one host has from 1 to " + MAX_RANKS + " ranks, not " + size);
     }
-    this.size = size;
-    this.command = List.copyOf(command);
+    return size;
   }
 
   /** Runs {@code command} as each rank. The variable {@code JBTL_RANK} tells them apart. */
   public static LocalLauncher of(int size, List<String> command) {
-    return new LocalLauncher(size, command);
+    return of(Collections.nCopies(checkSize(size), new RankCommand(command, 0, null, Map.of())));
   }
 
   /** Runs a main class as each rank, on this JVM's own {@code java}, with native access enabled. */
@@ -86,6 +109,12 @@ public final class LocalLauncher {
   public LocalLauncher forward(OutputStream out, OutputStream err) {
     this.out = out;
     this.err = err;
+    return this;
+  }
+
+  /** Passes the ranks' output through a filter. */
+  public LocalLauncher filter(OutputFilter outputFilter) {
+    filter = outputFilter;
     return this;
   }
 

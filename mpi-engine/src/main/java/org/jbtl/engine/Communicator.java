@@ -202,7 +202,11 @@ public final class Communicator {
             null,
             () ->
                 IntercommCreation.connect(
-                    context, leader, bridge == null ? null : bridge.context, remoteLeader, tag)));
+                    context,
+                    leader,
+                    () ->
+                        IntercommCreation.through(
+                            bridge == null ? null : bridge.context, remoteLeader, tag))));
   }
 
   /**
@@ -232,6 +236,49 @@ public final class Communicator {
           context.free();
           return context;
         });
+  }
+
+  /** Fails the communicator's operations, now and later, here and soon on every rank. */
+  public void revoke() {
+    requestScope.run(() -> context.recovery().revoke());
+  }
+
+  public boolean isRevoked() {
+    return requestScope.ask(
+        () -> {
+          context.worker().poll();
+          return context.recovery().isRevoked();
+        });
+  }
+
+  /**
+   * Returns the processes that are known to have failed, in the order in which that became known.
+   */
+  public ProcessGroup failed() {
+    return requestScope.ask(
+        () -> {
+          context.worker().poll();
+          return context.recovery().failed();
+        });
+  }
+
+  /**
+   * Acknowledges up to the first {@code count} of {@link #failed}, and returns how many have been
+   * so far.
+   */
+  public int acknowledgeFailed(int count) {
+    return requestScope.ask(() -> context.recovery().acknowledge(count));
+  }
+
+  /** Returns the bitwise and of the survivors' flags; collective over them. */
+  public int agree(int flag) {
+    return requestScope.ask(() -> context.recovery().agree(flag));
+  }
+
+  /** Returns a communicator of the survivors; collective over them. */
+  public Communicator shrink() {
+    return requestScope.ask(
+        () -> new Communicator(engine, context.recovery().shrink(), policy().copy()));
   }
 
   @Nullable Communicator derive(@Nullable Hints newHints, Supplier<@Nullable Context> maker) {

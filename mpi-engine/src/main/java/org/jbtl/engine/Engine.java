@@ -1,6 +1,7 @@
 package org.jbtl.engine;
 
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlException;
@@ -8,8 +9,14 @@ import org.jbtl.btl.internal.Identity;
 import org.jbtl.engine.internal.ContextIds;
 import org.jbtl.engine.internal.LaunchInfo;
 import org.jbtl.engine.internal.PeerTable;
+import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.Workers;
+import org.jbtl.engine.internal.coll.CollectiveKind;
+import org.jbtl.engine.internal.coll.InternalCollectives;
+import org.jbtl.engine.internal.coll.Team;
+import org.jbtl.engine.internal.comm.Agreement;
 import org.jbtl.engine.internal.comm.Context;
+import org.jbtl.engine.internal.comm.Disconnection;
 import org.jbtl.launch.Bootstraps;
 import org.jbtl.mca.ParameterException;
 import org.jbtl.mca.Parameters;
@@ -32,9 +39,10 @@ public final class Engine {
   private final Communicator self;
 
   /** Finalize meets apart from the world, whose calls may be out of step after an error. */
-  private final Communicator finalizing;
+  private final Context finalizing;
 
   private final Requests requests;
+  private final DynamicProcesses dynamic;
   private volatile boolean finalized;
 
   /** Takes over {@code btl}. */
@@ -45,12 +53,14 @@ public final class Engine {
     workers = new Workers(btl, threadLevel == THREAD_MULTIPLE);
     PeerTable peers = workers.peers();
     ErrorPolicy policy = new ErrorPolicy(this, ErrorPolicy.Handler.FATAL);
-    world = predefined(ContextIds.WORLD, peers.job(), "MPI_COMM_WORLD", policy);
+    world = predefined(ContextIds.WORLD, peers.members(), "MPI_COMM_WORLD", policy);
     self =
         predefined(
             ContextIds.SELF, ProcessGroup.range(peers.self(), 1), "MPI_COMM_SELF", policy.copy());
-    finalizing = predefined(ContextIds.FINALIZE, peers.job(), "the ranks in MPI.Finalize", policy);
+    finalizing =
+        Context.predefined(workers.first(), ContextIds.FINALIZE, peers.members(), "the whole job");
     requests = new Requests(world.requestScope);
+    dynamic = new DynamicProcesses(this);
   }
 
   /**
@@ -64,7 +74,9 @@ public final class Engine {
     }
     try {
       Parameters parameters = Parameters.load();
-      return new Engine(Btl.open(Bootstraps.detect(), parameters), threadLevel, mapper);
+      Engine engine = new Engine(Btl.open(Bootstraps.detect(), parameters), threadLevel, mapper);
+      engine.dynamic.joinParent();
+      return engine;
     } catch (BtlException | ParameterException | UncheckedIOException e) {
       throw ErrorClass.OTHER.error("cannot start: " + e.getMessage());
     }
@@ -84,6 +96,10 @@ public final class Engine {
 
   public Requests requests() {
     return requests;
+  }
+
+  public DynamicProcesses dynamic() {
+    return dynamic;
   }
 
   public AttributeKeys attributeKeys() {
@@ -133,14 +149,54 @@ public final class Engine {
         () -> workers.sendBuffer().detach(workers.first()));
   }
 
-  /** Leaves the job, once every rank has called it. The engine is closed even if that fails. */
+  /**
+   * Leaves the job, once every rank and every connected job has called it, and waits for spawned
+   * children. The engine is closed even if that fails.
+   */
   public void finish() {
+    dynamic.close();
+    List<Disconnection> connections = List.copyOf(workers.disconnections());
     workers.beginFinalizing();
     try {
-      finalizing.collectives().barrier(null);
+      for (Disconnection connection : connections) {
+        connection.force();
+      }
+      meet();
+      for (Disconnection connection : connections) {
+        connection.await();
+      }
+    } catch (RuntimeException e) {
+      throw local().raise(e);
     } finally {
       finalized = true;
       close();
+    }
+    int status = dynamic.awaitChildren();
+    if (status != 0 && local().handler() != ErrorPolicy.Handler.RETURN && !workers.hasRecovered()) {
+      throw local().raise(ErrorClass.SPAWN.error("a spawned job has failed with status " + status));
+    }
+  }
+
+  /** Waits for all surviving ranks. A loss is an error, unless some rank has dealt with one. */
+  private void meet() {
+    Team team = finalizing.team();
+    team.beginCall(CollectiveKind.FINALIZE);
+    try {
+      InternalCollectives.barrier(team);
+    } catch (MpiError loss) {
+      Worker worker = finalizing.worker();
+      worker.enter();
+      try {
+        Agreement agreement = finalizing.recovery().start(workers.hasRecovered() ? 0 : -1);
+        worker.await(agreement);
+        if (agreement.decision().flags() == -1) {
+          throw loss;
+        }
+      } finally {
+        worker.leave();
+      }
+    } finally {
+      team.endCall();
     }
   }
 

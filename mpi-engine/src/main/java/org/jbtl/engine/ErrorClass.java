@@ -59,7 +59,9 @@ public enum ErrorClass {
   RMA_RANGE(68),
   RMA_ATTACH(69),
   RMA_FLAVOR(70),
-  PROC_ABORTED(74);
+  PROC_ABORTED(74),
+  PROC_FAILED_PENDING(76),
+  REVOKED(77);
 
   private final int code;
 

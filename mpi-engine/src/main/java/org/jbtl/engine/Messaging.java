@@ -6,6 +6,7 @@ import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.p2p.Channel;
 import org.jbtl.engine.internal.p2p.PointToPoint;
+import org.jbtl.engine.internal.p2p.Receive;
 import org.jbtl.engine.internal.p2p.UnexpectedMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -292,6 +293,9 @@ public final class Messaging {
   private Operation beginReceive(
       @Nullable Object buffer, long offset, long count, TypeMap type, int source, int tag) {
     Operation receive = PointToPoint.receive(channel(), buffer, offset, count, type, source, tag);
+    if (source == Operation.ANY_SOURCE && receive instanceof Receive wildcard) {
+      wildcard.outlastFailures();
+    }
     worker.expectAbsence(type.shortLength(count));
     return receive;
   }

@@ -16,25 +16,34 @@ public final class ProcessGroup {
   public static final int UNEQUAL = 3;
   public static final ProcessGroup EMPTY = range(0, 0);
 
-  /** Null if the ids are consecutive, which takes no memory however many they are. */
+  /** Null if the ids are evenly spaced, which takes no memory however many they are. */
   private final long @Nullable [] listed;
 
   private final long first;
+  private final long stride;
   private final int size;
 
-  private ProcessGroup(long @Nullable [] listed, long first, int size) {
+  private ProcessGroup(long @Nullable [] listed, long first, long stride, int size) {
     this.listed = listed;
+    this.stride = stride;
     this.first = first;
     this.size = size;
   }
 
   public static ProcessGroup range(long first, int size) {
-    return new ProcessGroup(null, first, size);
+    return new ProcessGroup(null, first, 1, size);
   }
 
   /** Takes over {@code processes}. */
   public static ProcessGroup of(long[] processes) {
-    return new ProcessGroup(processes, 0, processes.length);
+    long stride = processes.length < 2 ? 1 : processes[1] - processes[0];
+    boolean even = processes.length > 0 && stride != 0;
+    for (int rank = 2; even && rank < processes.length; rank++) {
+      even = processes[rank] - processes[rank - 1] == stride;
+    }
+    return even
+        ? new ProcessGroup(null, processes[0], stride, processes.length)
+        : new ProcessGroup(processes, 0, 0, processes.length);
   }
 
   /** Returns an argument, or throws ERR_GROUP if it is null. */
@@ -51,13 +60,14 @@ public final class ProcessGroup {
 
   public long processAt(int rank) {
     checkRank(rank);
-    return listed == null ? first + rank : listed[rank];
+    return listed == null ? first + rank * stride : listed[rank];
   }
 
   /** Returns the rank of a process, or {@link #UNDEFINED}. */
   public int rankOf(long process) {
     if (listed == null) {
-      return process >= first && process - first < size ? (int) (process - first) : UNDEFINED;
+      long rank = (process - first) / stride;
+      return rank >= 0 && rank < size && first + rank * stride == process ? (int) rank : UNDEFINED;
     }
     for (int rank = 0; rank < size; rank++) {
       if (listed[rank] == process) {
@@ -116,7 +126,9 @@ public final class ProcessGroup {
 
   /** Returns the processes with the first {@code count} ranks. */
   public ProcessGroup prefix(int count) {
-    return listed == null ? range(first, count) : of(Arrays.copyOf(listed, count));
+    return listed == null
+        ? new ProcessGroup(null, first, stride, count)
+        : of(Arrays.copyOf(listed, count));
   }
 
   /** Returns the processes with the given distinct ranks, in that order. */

@@ -288,6 +288,9 @@ public final class Requests {
       return null;
     }
     MpiError error = done.error();
+    if (error != null && done.isSuspended()) {
+      return error;
+    }
     request.operation = null;
     done.release();
     return error;

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Peer;
 import org.jbtl.mpool.internal.Entropy;
@@ -17,7 +16,7 @@ import org.jbtl.mpool.internal.Entropy;
 /** Where one rank runs: the first thing that ranks tell each other. */
 public final class Identity {
   /** Covers everything that the core and the message layer send. */
-  private static final int PROTOCOL_VERSION = 4;
+  private static final int PROTOCOL_VERSION = 5;
 
   private static final int SECRET_BYTES = 32;
 
@@ -57,28 +56,28 @@ public final class Identity {
     jobId = in.readLong();
   }
 
-  /** Returns every rank's identity. Rank 0's secret and id become the job's. */
-  public static List<Identity> exchange(Bootstrap bootstrap) {
-    List<Identity> identities = new ArrayList<>();
-    Format format = new Format(bootstrap.applicationNumber());
-    for (byte[] blob : bootstrap.allGather(Blobs.write(format))) {
-      int version = blob.length < Integer.BYTES ? -1 : ByteBuffer.wrap(blob).getInt();
-      if (version != PROTOCOL_VERSION) {
-        throw new BtlException(
-            BtlException.Reason.PROTOCOL,
-            "rank "
-                + identities.size()
-                + " speaks protocol version "
-                + version
-                + " and rank "
-                + bootstrap.rank()
-                + " version "
-                + PROTOCOL_VERSION
-                + ": run the same release of jbtl on every rank");
-      }
-      identities.add(Blobs.read(blob, Integer.BYTES, format));
+  /** Returns what a rank tells the others of itself. Rank 0's secret and id become the job's. */
+  public static byte[] ofThisProcess(int application) {
+    return Blobs.write(new Format(application));
+  }
+
+  /** Reads what {@code rank} has told {@code reader}. */
+  public static Identity read(byte[] blob, int rank, int reader) {
+    int version = blob.length < Integer.BYTES ? -1 : ByteBuffer.wrap(blob).getInt();
+    if (version != PROTOCOL_VERSION) {
+      throw new BtlException(
+          BtlException.Reason.PROTOCOL,
+          "rank "
+              + rank
+              + " speaks protocol version "
+              + version
+              + " and rank "
+              + reader
+              + " version "
+              + PROTOCOL_VERSION
+              + ": run the same release of jbtl on every rank");
     }
-    return identities;
+    return Blobs.read(blob, Integer.BYTES, new Format(0));
   }
 
   /** Returns this host's name, without asking a name server. */
@@ -86,8 +85,8 @@ public final class Identity {
     return ProcessStatus.readOr("/proc/sys/kernel/hostname", "localhost");
   }
 
-  public Peer seenFrom(Identity observer, int rank) {
-    boolean local = host.equals(observer.host) && boot.equals(observer.boot);
+  public Peer seenFrom(Identity observer, int rank, boolean mayBeLocal) {
+    boolean local = mayBeLocal && host.equals(observer.host) && boot.equals(observer.boot);
     return new Peer(rank, host, pid, local, local && processSpace.equals(observer.processSpace));
   }
 

@@ -3,6 +3,7 @@ package org.jbtl.btl.internal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -26,6 +27,22 @@ public final class Registry {
           0,
           100,
           "Above 0, prints which transport reaches which peer, and why.");
+
+  public static final Parameter<Integer> EAGER_RANKS =
+      Parameter.integer(
+          "btl_base_eager_ranks",
+          32,
+          1,
+          65536,
+          "Most ranks that all exchange addresses at start-up. In a larger job, a peer on another host is looked up on first use. The same on every rank.");
+
+  public static final Parameter<Integer> MAX_RAILS =
+      Parameter.integer(
+          "btl_base_max_rails",
+          4,
+          1,
+          16,
+          "Most adapters or interfaces over which long data to one peer is striped. The same on every rank.");
 
   /** Open MPI's transports that have no counterpart here; job scripts may still name them. */
   private static final Set<String> FOREIGN =
@@ -65,7 +82,7 @@ public final class Registry {
   /** Returns every declaration, under the name of the part that makes it. */
   public Map<String, List<Parameter<?>>> declarations() {
     Map<String, List<Parameter<?>>> all = new LinkedHashMap<>();
-    all.put("base", List.of(SELECTION, VERBOSE, Parameters.FILES));
+    all.put("base", List.of(SELECTION, VERBOSE, EAGER_RANKS, MAX_RAILS, Parameters.FILES));
     Map<String, List<Parameter<?>>> byName = new TreeMap<>(); // whatever the class path's order
     for (ParameterGroup group : groups) {
       byName.computeIfAbsent(group.name(), _ -> new ArrayList<>()).addAll(group.parameters());
@@ -95,6 +112,7 @@ public final class Registry {
         throw values.refuse(SELECTION, "a ^ goes at the start, and excludes the whole list");
       }
       String name = word.startsWith("^") ? word.substring(1).strip() : word;
+      name = name.toLowerCase(Locale.ROOT);
       BtlComponent component = byAnyName.get(name);
       if (component != null) {
         named.add(component);

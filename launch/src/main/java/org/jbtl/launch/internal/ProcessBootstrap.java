@@ -1,7 +1,9 @@
 package org.jbtl.launch.internal;
 
 import java.util.List;
+import org.jbtl.bootstrap.Application;
 import org.jbtl.bootstrap.Bootstrap;
+import org.jbtl.launch.Bootstraps;
 import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +58,30 @@ public final class ProcessBootstrap implements Bootstrap, Thread.UncaughtExcepti
       throw new IllegalStateException("the bootstrap is closed");
     }
     return launcher.allGather(mine);
+  }
+
+  @Override
+  public int hostOf(int rank) {
+    return launcher.hostOf(rank);
+  }
+
+  @Override
+  public List<byte[]> publish(byte[] mine) {
+    return launcher.publish(mine);
+  }
+
+  @Override
+  public boolean spawn(List<Application> applications) {
+    return launcher.spawn(applications);
+  }
+
+  /**
+   * A process that a spawned rank has started by other means inherits the variable, and is a
+   * singleton.
+   */
+  @Override
+  public @Nullable String parentPort() {
+    return launcher instanceof Singleton ? null : System.getenv(Bootstraps.PARENT_PORT);
   }
 
   @Override

@@ -6,7 +6,6 @@ import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Counters;
 import org.jbtl.btl.Endpoint;
-import org.jbtl.btl.Peer;
 import org.jbtl.btl.internal.Log;
 
 /** What {@code mpi_print_counters} prints. */
@@ -21,11 +20,8 @@ final class CounterReport {
           "jbtl: rank "
               + btl.rank()
               + (worker.index() == 0 ? " " : " worker " + worker.index() + " ");
-      for (Peer peer : btl.job().peers()) {
-        Endpoint endpoint = workers.peers().lane(workers.peers().idOf(peer), worker.index());
-        if (endpoint != null) {
-          add(lines, prefix + "to " + endpoint, endpoint.counters());
-        }
+      for (Endpoint endpoint : worker.layer().endpointsInUse()) {
+        add(lines, prefix + "to " + endpoint, endpoint.counters());
       }
       for (BtlModule module : worker.modules()) {
         add(lines, prefix + module.name(), module.counters());

@@ -23,12 +23,10 @@ public final class LaunchInfo {
   public static Map<String, String> describe(Job job, String @Nullable [] args, int threadLevel) {
     List<String> firstRanks = new ArrayList<>();
     List<String> sizes = new ArrayList<>();
-    for (int first = 0, end = 1; end <= job.peers().size(); end++) {
-      if (end == job.peers().size() || job.applicationOf(end) != job.applicationOf(first)) {
-        firstRanks.add(Integer.toString(first));
-        sizes.add(Integer.toString(end - first));
-        first = end;
-      }
+    for (int first = 0, end; first < job.peers().size(); first = end) {
+      end = endOfApplication(job, first);
+      firstRanks.add(Integer.toString(first));
+      sizes.add(Integer.toString(end - first));
     }
     Map<String, String> entries = new LinkedHashMap<>();
     entries.put("command", mainClass());
@@ -65,5 +63,19 @@ public final class LaunchInfo {
   private static String architecture() {
     String name = System.getProperty("os.arch");
     return name.equals("amd64") ? "x86_64" : name;
+  }
+
+  /** A program's ranks are consecutive, so few need be looked up. */
+  private static int endOfApplication(Job job, int first) {
+    int inside = first;
+    int outside = job.peers().size();
+    for (int probe = outside - 1; probe > inside; probe = (inside + outside) >>> 1) {
+      if (job.applicationOf(probe) == job.applicationOf(first)) {
+        inside = probe;
+      } else {
+        outside = probe;
+      }
+    }
+    return outside;
   }
 }

@@ -41,6 +41,31 @@ public final class MpiParameters implements ParameterGroup {
           "Most workers under THREAD_MULTIPLE. Each has its own lock and connections, and new"
               + " communicators are spread over them.");
 
+  public static final Parameter<Long> STRIPE_SIZE =
+      Parameter.size(
+          "mpi_stripe_size",
+          1 << 20,
+          1,
+          1L << 50,
+          "Length from which a message, put or get is striped over a peer's rails.");
+
+  public static final Parameter<List<String>> PORT_INTERFACES =
+      Parameter.list(
+          "mpi_port_if_include",
+          "Names of the network interfaces on which ports listen. By default all that are up.");
+
+  public static final Parameter<String> NAME_DIRECTORY =
+      Parameter.text(
+          "mpi_name_directory",
+          "~/.jbtl/names",
+          "Where published names are kept for other jobs to look up.");
+
+  public static final Parameter<Duration> SPAWN_TIMEOUT =
+      Parameter.seconds(
+          "mpi_spawn_timeout",
+          Duration.ofMinutes(2),
+          "How long spawned processes may take to call Init; 0 is for ever.");
+
   public static final Parameter<Duration> HANG_REPORT =
       Parameter.seconds(
           "mpi_hang_report",
@@ -67,6 +92,16 @@ public final class MpiParameters implements ParameterGroup {
   @Override
   public List<Parameter<?>> parameters() {
     return List.of(
-        FLOW_WINDOW, FLOW_LIMIT, FLOW_TIMEOUT, WORKERS, HANG_REPORT, YIELD, PRINT_COUNTERS);
+        FLOW_WINDOW,
+        FLOW_LIMIT,
+        FLOW_TIMEOUT,
+        WORKERS,
+        STRIPE_SIZE,
+        PORT_INTERFACES,
+        NAME_DIRECTORY,
+        SPAWN_TIMEOUT,
+        HANG_REPORT,
+        YIELD,
+        PRINT_COUNTERS);
   }
 }

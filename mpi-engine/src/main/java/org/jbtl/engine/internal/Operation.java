@@ -78,6 +78,11 @@ public abstract class Operation {
     release();
   }
 
+  /** Returns whether it has failed only for now, and its request is to stay active. */
+  public boolean isSuspended() {
+    return false;
+  }
+
   /** Says what is being waited for, with peer, tag and communicator where there are such. */
   public String describe() {
     return getClass().getSimpleName();

@@ -35,6 +35,7 @@ final class ProgressThread implements Runnable {
   @Override
   public void run() {
     while (!stopped) {
+      workers.closeRetired();
       long pause = BackgroundProgress.LONGEST_SLEEP_NANOS;
       for (Worker worker : workers.all()) {
         pause = Math.min(pause, worker.background.serve(wakeUp));

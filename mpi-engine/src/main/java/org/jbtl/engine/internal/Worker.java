@@ -17,6 +17,7 @@ import org.jbtl.btl.WakeUp;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.coll.SchedulePool;
+import org.jbtl.engine.internal.comm.ContextTable;
 import org.jbtl.engine.internal.p2p.MessageLayer;
 import org.jbtl.engine.internal.rma.WindowService;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,9 @@ public final class Worker {
   final BackgroundProgress background;
 
   private final Workers family;
+  private final PeerTable peers;
   private final int index;
+  private final ContextTable contexts;
   private final BtlModule[] modules;
   private final MessageLayer layer;
   private final SchedulePool schedules;
@@ -65,8 +68,10 @@ public final class Worker {
   private boolean closed;
 
   @SuppressWarnings("this-escape") // the parts only keep the reference
-  Worker(Workers family, int index, List<BtlModule> modules, ProgressThread helper) {
-    Job job = family.btl().job();
+  Worker(
+      Workers family, PeerTable peers, int index, List<BtlModule> modules, ProgressThread helper) {
+    Job job = peers.btl().job();
+    this.peers = peers;
     Duration patience = job.parameters().get(MpiParameters.HANG_REPORT);
     this.family = family;
     this.index = index;
@@ -74,9 +79,23 @@ public final class Worker {
     hangReporter = patience.isZero() ? null : new HangReporter(job.self(), patience);
     crowded = job.isOversubscribed();
     idler = new Idler(crowded || job.parameters().get(MpiParameters.YIELD));
-    layer = new MessageLayer(family.peers(), index, modules, job.parameters());
+    layer = new MessageLayer(this, modules, job.parameters());
+    contexts = new ContextTable(layer);
     schedules = new SchedulePool(layer, this, job.parameters());
     background = new BackgroundProgress(this, helper);
+    if (index == 0 && job.isLazy()) {
+      peers
+          .btl()
+          .lookUpThrough(
+              lookUp -> {
+                enter();
+                try {
+                  lookUp.run();
+                } finally {
+                  leave();
+                }
+              });
+    }
   }
 
   public Workers family() {
@@ -85,6 +104,14 @@ public final class Worker {
 
   public int index() {
     return index;
+  }
+
+  public PeerTable peers() {
+    return peers;
+  }
+
+  public ContextTable contexts() {
+    return contexts;
   }
 
   public List<BtlModule> modules() {
@@ -356,12 +383,16 @@ public final class Worker {
     return complete;
   }
 
-  /** Runs {@code closing}, which closes the transports, and ends what is unfinished. */
-  void close(Runnable closing) {
+  /** Closes the transports, and ends what is unfinished. */
+  void close() {
     enter();
     try {
       closed = true;
-      closing.run();
+      if (index == 0) {
+        peers.btl().close();
+      } else {
+        modules().forEach(BtlModule::close);
+      }
     } finally {
       // Unfinished operations would keep the program's arenas open.
       layer.abandonAll();
@@ -380,7 +411,7 @@ public final class Worker {
   }
 
   private int progress(boolean programWaits) {
-    if (progressing) {
+    if (progressing || closed) {
       return 0;
     }
     progressing = true;

@@ -1,14 +1,23 @@
 package org.jbtl.engine.internal;
 
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jbtl.btl.Btl;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.internal.Log;
+import org.jbtl.engine.ProcessGroup;
+import org.jbtl.engine.internal.comm.Disconnection;
 import org.jbtl.engine.internal.p2p.SendBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's workers, and what they share. The first has the job's own transports. Thread-safe. */
+/**
+ * One rank's workers, and what they share. The first has the job's own transports, and each
+ * connection to other jobs has one with its own. Thread-safe.
+ */
 public final class Workers {
   private final Btl btl;
   private final boolean threaded;
@@ -18,6 +27,9 @@ public final class Workers {
   private final ProgressThread progressThread;
   private final Worker first;
   private volatile Worker[] all;
+  private final Set<Disconnection> disconnections = ConcurrentHashMap.newKeySet();
+  private volatile boolean retiredAfterRecovery;
+  private final Queue<Worker> retired = new ConcurrentLinkedQueue<>();
   private volatile boolean reopenable = true;
 
   /**
@@ -28,9 +40,9 @@ public final class Workers {
   public Workers(Btl btl, boolean threaded) {
     this.btl = btl;
     this.threaded = threaded;
-    peers = new PeerTable(btl);
+    peers = PeerTable.ofJob(btl);
     progressThread = new ProgressThread(this);
-    first = new Worker(this, 0, btl.modules(), progressThread);
+    first = new Worker(this, peers, 0, btl.modules(), progressThread);
     all = new Worker[] {first};
     progressThread.start();
   }
@@ -55,14 +67,32 @@ public final class Workers {
     return first;
   }
 
+  /** Returns the endings of the connections that are open, as a set that may be changed. */
+  public Set<Disconnection> disconnections() {
+    return disconnections;
+  }
+
+  /** Returns whether the program has dealt with a failure. */
+  public boolean hasRecovered() {
+    return retiredAfterRecovery
+        || Arrays.stream(all).anyMatch(worker -> worker.contexts().hasRecovered());
+  }
+
   /** Returns the open workers, in an array that the caller must not change. */
   public Worker[] all() {
     return all;
   }
 
-  /** Returns whether this rank would move a new communicator to another worker. */
-  public boolean mayOpenMore() {
-    return threaded && reopenable && limit() > 1;
+  /**
+   * Returns whether this rank would move a new communicator of this worker to another, which
+   * connects all its members.
+   */
+  public boolean mayMoveFrom(Worker worker) {
+    return threaded
+        && reopenable
+        && limit() > 1
+        && worker.peers().equals(peers)
+        && !btl.job().isLazy();
   }
 
   /** Returns the most workers that this rank chooses among. */
@@ -73,7 +103,7 @@ public final class Workers {
   /** Returns the worker with this index, or null if it is not open. */
   public @Nullable Worker find(int index) {
     for (Worker worker : all) {
-      if (worker.index() == index) {
+      if (worker.index() == index && worker.peers().equals(peers)) {
         return worker;
       }
     }
@@ -90,12 +120,47 @@ public final class Workers {
       return worker;
     }
     try {
-      worker = new Worker(this, index, btl.reopen(), progressThread);
+      worker = new Worker(this, peers, index, btl.reopen(), progressThread);
     } catch (UnavailableException e) {
       Log.debug("all threads share one worker: " + e.getMessage());
       reopenable = false;
       return null;
     }
+    return add(worker);
+  }
+
+  /** Opens a worker for the transports of a connection, which it takes over. */
+  public Worker openFor(Btl connection, ProcessGroup members) {
+    return add(
+        new Worker(
+            this, new PeerTable(connection, members), 0, connection.modules(), progressThread));
+  }
+
+  /** Has the worker of a connection closed soon, by the progress thread. */
+  public void retire(Worker worker) {
+    if (worker.contexts().hasRecovered()) {
+      retiredAfterRecovery = true;
+    }
+    retired.add(worker);
+    progressThread.wake();
+  }
+
+  void closeRetired() {
+    for (Worker worker = retired.poll(); worker != null; worker = retired.poll()) {
+      remove(worker);
+      try {
+        worker.close();
+      } catch (RuntimeException e) {
+        Log.warn("cannot close a connection to another job: " + e);
+      }
+    }
+  }
+
+  private synchronized void remove(Worker worker) {
+    all = Arrays.stream(all).filter(other -> !other.equals(worker)).toArray(Worker[]::new);
+  }
+
+  private synchronized Worker add(Worker worker) {
     Worker[] more = Arrays.copyOf(all, all.length + 1);
     more[all.length] = worker;
     all = more;
@@ -126,18 +191,12 @@ public final class Workers {
     }
     try {
       for (Worker worker : all) {
-        if (worker.index() > 0) {
-          worker.close(() -> worker.modules().forEach(BtlModule::close));
+        if (!worker.equals(first)) {
+          worker.close();
         }
       }
     } finally {
-      first.close(
-          new Runnable() { // a lambda would lengthen every short job
-            @Override
-            public void run() {
-              btl.close();
-            }
-          });
+      first.close();
     }
   }
 

@@ -9,12 +9,15 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jbtl.btl.testkit.Prerequisites;
 
 /**
- * Hosts {@code node0} and {@code node1} and a login host, each a network namespace with its own
- * host name. No traffic leaves them, and they vanish with this JVM. Node N has these interfaces:
+ * Hosts {@code node0}, {@code node1} and so on, and a login host, each a network namespace with its
+ * own host name. No traffic leaves them, and they vanish with this JVM. Node N has these
+ * interfaces:
  *
  * <pre>
  * docker0  172.17.0.1/16                       a bridge, the same on both, that leads nowhere
@@ -31,6 +34,10 @@ final class Cluster implements AutoCloseable {
   private final List<Process> holders = new ArrayList<>();
 
   Cluster(Path directory) throws IOException, InterruptedException {
+    this(directory, NODES);
+  }
+
+  Cluster(Path directory, int nodes) throws IOException, InterruptedException {
     this.directory = directory;
     this.privileged = new ProcessBuilder(tool("unshare"), "--net", "true").start().waitFor() == 0;
     List<String> unshare = new ArrayList<>(List.of(tool("unshare"), "--net", "--uts", "--mount"));
@@ -40,8 +47,8 @@ final class Cluster implements AutoCloseable {
     Prerequisites.require(hold(unshare), "network namespaces need root, or user namespaces");
     boolean built = false;
     try {
-      buildLoginHost();
-      for (int node = 0; node < NODES; node++) {
+      buildLoginHost(nodes);
+      for (int node = 0; node < nodes; node++) {
         buildNode(node);
       }
       built = true;
@@ -114,11 +121,16 @@ final class Cluster implements AutoCloseable {
     holders.forEach(Process::destroyForcibly);
   }
 
-  private void buildLoginHost() throws IOException, InterruptedException {
+  private void buildLoginHost(int nodes) throws IOException, InterruptedException {
     Path hosts = directory.resolve("hosts");
     Files.writeString(
         hosts,
-        "127.0.0.1 localhost\n10.76.0.1 node0\n10.76.0.2 node1\n" + LOGIN_ADDRESS + " login\n");
+        "127.0.0.1 localhost\n"
+            + IntStream.range(0, nodes)
+                .mapToObj(node -> "10.76.0." + (node + 1) + " node" + node + "\n")
+                .collect(Collectors.joining())
+            + LOGIN_ADDRESS
+            + " login\n");
     shell(
         holders.getFirst(),
         """

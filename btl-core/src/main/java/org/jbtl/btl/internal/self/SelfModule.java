@@ -31,7 +31,11 @@ final class SelfModule extends BtlModule {
   private @Nullable Loop loop;
 
   SelfModule(Job job, CommonParameters common) {
-    super(job, common, common.limits(job.parameters()), Set.of(Capability.PUT, Capability.GET));
+    super(
+        job,
+        common,
+        common.limits(job.parameters()),
+        Set.of(Capability.PUT, Capability.GET, Capability.LATE_PEERS));
     capacity = (int) (2 * recordLength(limits().maxSend()));
   }
 

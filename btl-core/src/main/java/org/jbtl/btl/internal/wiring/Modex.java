@@ -3,6 +3,7 @@ package org.jbtl.btl.internal.wiring;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -14,7 +15,7 @@ import org.jbtl.btl.internal.Blobs;
 /** An exchange in which each rank contributes one value for each of its modules. */
 abstract class Modex<T> implements Blobs.Reader<Map<String, T>> {
   static List<Map<String, ModuleAddress>> ofAddresses(
-      Bootstrap bootstrap, Map<String, ModuleAddress> mine) {
+      Bootstrap bootstrap, boolean lazily, Map<String, ModuleAddress> mine) {
     return new Modex<ModuleAddress>() {
       @Override
       void writeValue(DataOutputStream out, ModuleAddress offer) throws IOException {
@@ -25,10 +26,11 @@ abstract class Modex<T> implements Blobs.Reader<Map<String, T>> {
       ModuleAddress readValue(DataInputStream in) throws IOException {
         return ModuleAddress.read(in);
       }
-    }.exchange(bootstrap, mine);
+    }.exchange(bootstrap, lazily, mine);
   }
 
-  static List<Map<String, BitSet>> ofRanks(Bootstrap bootstrap, Map<String, BitSet> mine) {
+  static List<Map<String, BitSet>> ofRanks(
+      Bootstrap bootstrap, boolean lazily, Map<String, BitSet> mine) {
     return new Modex<BitSet>() {
       @Override
       void writeValue(DataOutputStream out, BitSet ranks) throws IOException {
@@ -39,7 +41,7 @@ abstract class Modex<T> implements Blobs.Reader<Map<String, T>> {
       BitSet readValue(DataInputStream in) throws IOException {
         return BitSet.valueOf(Blobs.readBytes(in));
       }
-    }.exchange(bootstrap, mine);
+    }.exchange(bootstrap, lazily, mine);
   }
 
   static List<Map<String, String>> ofReasons(Bootstrap bootstrap, Map<String, String> mine) {
@@ -53,7 +55,7 @@ abstract class Modex<T> implements Blobs.Reader<Map<String, T>> {
       String readValue(DataInputStream in) throws IOException {
         return in.readUTF();
       }
-    }.exchange(bootstrap, mine);
+    }.exchange(bootstrap, false, mine);
   }
 
   abstract void writeValue(DataOutputStream out, T value) throws IOException;
@@ -69,7 +71,7 @@ abstract class Modex<T> implements Blobs.Reader<Map<String, T>> {
     return values;
   }
 
-  final List<Map<String, T>> exchange(Bootstrap bootstrap, Map<String, T> mine) {
+  final List<Map<String, T>> exchange(Bootstrap bootstrap, boolean lazily, Map<String, T> mine) {
     Blobs.Writer writer = new Blobs.Writer() { // a lambda would lengthen every rank's start
           @Override
           public void write(DataOutputStream out) throws IOException {
@@ -79,6 +81,20 @@ abstract class Modex<T> implements Blobs.Reader<Map<String, T>> {
             }
           }
         };
+    if (lazily) {
+      List<byte[]> blobs = bootstrap.publish(Blobs.write(writer));
+      return new AbstractList<>() {
+        @Override
+        public Map<String, T> get(int rank) {
+          return Blobs.read(blobs.get(rank), 0, Modex.this);
+        }
+
+        @Override
+        public int size() {
+          return blobs.size();
+        }
+      };
+    }
     List<Map<String, T>> all = new ArrayList<>();
     for (byte[] blob : bootstrap.allGather(Blobs.write(writer))) {
       all.add(Blobs.read(blob, 0, this));

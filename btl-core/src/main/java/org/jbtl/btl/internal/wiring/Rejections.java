@@ -1,9 +1,10 @@
 package org.jbtl.btl.internal.wiring;
 
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.BtlComponent;
@@ -21,13 +22,10 @@ final class Rejections {
 
   private final Job job;
   private final Map<String, String> forAll = new LinkedHashMap<>();
-  private final List<Map<String, String>> byPeer = new ArrayList<>();
+  private final Map<Integer, Map<String, String>> byPeer = new HashMap<>();
 
   Rejections(Job job) {
     this.job = job;
-    for (int i = 0; i < job.peers().size(); i++) {
-      byPeer.add(new TreeMap<>());
-    }
   }
 
   static String shorten(String reason) {
@@ -60,11 +58,24 @@ final class Rejections {
   }
 
   void declined(int peer, String module, String reason) {
-    byPeer.get(peer).put(module, reason);
+    if (!byPeer.containsKey(peer)) {
+      byPeer.put(peer, new TreeMap<>());
+    }
+    Objects.requireNonNull(byPeer.get(peer)).put(module, reason);
   }
 
   void declinedByPeer(int peer, String module) {
     declined(peer, module, "declined by rank " + peer);
+  }
+
+  /** Drops the reasons about a peer that has been reached. */
+  void forget(int peer) {
+    byPeer.remove(peer);
+  }
+
+  /** Explains, from this side alone, why a peer is not reached. */
+  BtlException unreachable(int peer) {
+    return explain(job.self().rank(), peer, about(peer), Map.of());
   }
 
   /** Says which transport reaches a peer, and why not the others. */
@@ -87,11 +98,16 @@ final class Rejections {
     int from = rank == b ? b : a;
     int to = rank == b ? a : b;
     List<Map<String, String>> all = Modex.ofReasons(bootstrap, rank == from ? about(to) : Map.of());
+    return explain(from, to, all.get(from), all.get(to));
+  }
+
+  private BtlException explain(
+      int from, int to, Map<String, String> own, Map<String, String> others) {
     StringBuilder text = new StringBuilder();
     text.append(job.peers().get(from)).append(" cannot reach ").append(job.peers().get(to));
     text.append(" with the transports selected:");
-    Map<String, String> theirs = new LinkedHashMap<>(all.get(to));
-    for (Map.Entry<String, String> reason : all.get(from).entrySet()) {
+    Map<String, String> theirs = new LinkedHashMap<>(others);
+    for (Map.Entry<String, String> reason : own.entrySet()) {
       text.append("\n  ").append(reason.getKey()).append(": ").append(reason.getValue());
       String other = theirs.remove(reason.getKey());
       if (other != null && !other.equals(reason.getValue())) {
@@ -106,7 +122,7 @@ final class Rejections {
 
   private Map<String, String> about(int peer) {
     Map<String, String> rejections = new TreeMap<>(forAll);
-    rejections.putAll(byPeer.get(peer));
+    rejections.putAll(byPeer.getOrDefault(peer, Map.of()));
     return rejections;
   }
 }

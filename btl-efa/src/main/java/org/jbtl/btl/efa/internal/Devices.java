@@ -10,7 +10,6 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Job;
-import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.efa.internal.fabric.Device;
 import org.jbtl.btl.efa.internal.fabric.Domain;
@@ -19,6 +18,7 @@ import org.jbtl.btl.efa.internal.fabric.Libfabric;
 import org.jbtl.btl.efa.internal.fabric.Port;
 import org.jbtl.btl.internal.Log;
 import org.jbtl.btl.internal.ProcessStatus;
+import org.jbtl.btl.internal.Registry;
 import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
@@ -34,19 +34,19 @@ final class Devices implements AutoCloseable {
   Devices() {}
 
   /**
-   * Opens the best EFA adapter that works, since any reaches any other; or each domain of another
-   * provider.
+   * Opens this rank's share of the best EFA adapters that work, any of which reaches any other; or
+   * each domain of another provider.
    */
   static List<BtlModule> open(Job job) throws UnavailableException {
     List<BtlModule> modules = new ArrayList<>();
     boolean efa = job.parameters().get(EfaParameters.PROVIDER).equals(EfaParameters.EFA);
-    int localIndex = localIndex(job);
+
     try (Devices devices = new Devices()) {
       UnavailableException first = null;
-      for (String domain : devices.domainsInOrder(job, efa, localIndex)) {
+      for (String domain : devices.domainsInOrder(job, efa)) {
         Device device = Objects.requireNonNull(devices.byDomain.get(domain));
         try {
-          if (!efa || modules.isEmpty()) {
+          if (!efa || modules.size() < share(job, devices.byDomain.size())) {
             modules.add(EfaModule.open(job, device));
           }
         } catch (UnavailableException e) {
@@ -66,12 +66,14 @@ final class Devices implements AutoCloseable {
     }
   }
 
-  private List<String> domainsInOrder(Job job, boolean efa, int localIndex)
-      throws UnavailableException {
+  private List<String> domainsInOrder(Job job, boolean efa) throws UnavailableException {
     try {
       List<String> domains = select(job.parameters()).stream().map(Device::domain).toList();
       return efa
-          ? Adapters.HOST.rank(domains, ProcessStatus.ofThisProcess().processors(), localIndex)
+          ? Adapters.HOST.rank(
+              domains,
+              ProcessStatus.ofThisProcess().processors(),
+              job.neighbours().indexOf(job.self()) * share(job, domains.size()))
           : domains;
     } catch (UnavailableException e) {
       if (efa && Adapters.HOST.hasEfa()) {
@@ -85,7 +87,7 @@ final class Devices implements AutoCloseable {
    * Otherwise the job would run on a slower transport without a word. One rank speaks for its host.
    */
   private static void warn(Job job, UnavailableException cause) {
-    if (localIndex(job) == 0) {
+    if (job.neighbours().indexOf(job.self()) == 0) {
       Log.report(
           "jbtl: warning: "
               + job.self().host()
@@ -171,7 +173,7 @@ final class Devices implements AutoCloseable {
   }
 
   private static boolean matches(String wanted, String name) {
-    return wanted.isEmpty() || wanted.equals(name);
+    return wanted.isEmpty() || List.of(wanted.split("\\s*,\\s*", -1)).contains(name);
   }
 
   private static boolean beats(Device device, @Nullable Device earlier) {
@@ -193,11 +195,11 @@ final class Devices implements AutoCloseable {
             + String.join(", ", existing));
   }
 
-  private static int localIndex(Job job) {
-    int index = 0;
-    for (Peer peer : job.peers().subList(0, job.self().rank())) {
-      index += peer.local() ? 1 : 0;
-    }
-    return index;
+  /** Returns how many adapters each rank of this host can have to itself. */
+  private static int share(Job job, int adapters) {
+    int ranks = job.neighbours().size();
+    return ranks == job.peers().size()
+        ? 1
+        : Math.clamp(adapters / ranks, 1, job.parameters().get(Registry.MAX_RAILS));
   }
 }

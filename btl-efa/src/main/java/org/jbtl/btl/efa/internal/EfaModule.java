@@ -1,8 +1,9 @@
 package org.jbtl.btl.efa.internal;
 
 import java.util.ArrayDeque;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jbtl.btl.BtlException.Reason;
@@ -20,6 +21,8 @@ import org.jbtl.btl.efa.internal.fabric.Port;
 import org.jbtl.btl.efa.internal.fabric.Queues;
 import org.jbtl.btl.efa.internal.fabric.Queues.Fault;
 import org.jbtl.btl.efa.internal.fabric.Region;
+import org.jbtl.btl.internal.SparseTable;
+import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.RegistrationCache.Entry;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Entropy;
@@ -48,8 +51,10 @@ final class EfaModule extends BtlModule {
   private final Faults faults;
   private final @Nullable KeepAliveListener keepAlives;
 
-  /** Grows as peers are added. */
-  private @Nullable EfaEndpoint[] byRank = {};
+  /** The same endpoints, by rank and as a list. */
+  private final SparseTable<EfaEndpoint> byRank = new SparseTable<>();
+
+  private final List<EfaEndpoint> present = new ArrayList<>();
 
   private final ArrayDeque<SendQueue> retrying = new ArrayDeque<>();
   private @Nullable EfaEndpoint draining;
@@ -64,7 +69,7 @@ final class EfaModule extends BtlModule {
 
   @SuppressWarnings("this-escape") // the parts only keep the reference
   private EfaModule(Job job, Hardware hardware) throws UnavailableException {
-    super(job, EfaParameters.COMMON, hardware.limits, capabilitiesOf(hardware));
+    super(job, EfaParameters.COMMON, hardware.limits, capabilitiesOf(hardware, job.parameters()));
     this.hardware = hardware;
     port = hardware.port;
     queues = port.queues();
@@ -124,10 +129,8 @@ final class EfaModule extends BtlModule {
       endpoint.deadlines.watch(keepAlives.lineTo(theirs.keepAlive()));
     }
     peersReachDevices &= (theirs.capabilities() & Fi.HMEM) != 0;
-    if (peer.rank() >= byRank.length) {
-      byRank = Arrays.copyOf(byRank, 2 * peer.rank() + 1);
-    }
-    byRank[peer.rank()] = endpoint;
+    byRank.put(peer.rank(), endpoint);
+    present.add(endpoint);
     return endpoint;
   }
 
@@ -154,9 +157,9 @@ final class EfaModule extends BtlModule {
     if (keepAlives != null) {
       keepAlives.tick();
     }
-    for (EfaEndpoint endpoint : byRank) {
-      if (endpoint != null && endpoint.failure() == null) {
-        endpoint.deadlines.tick(nanoTime);
+    for (int i = 0; i < present.size(); i++) {
+      if (present.get(i).failure() == null) {
+        present.get(i).deadlines.tick(nanoTime);
       }
     }
     if (++ticks % TICKS_PER_SWEEP == 0) {
@@ -173,8 +176,8 @@ final class EfaModule extends BtlModule {
     }
     boolean patient = System.nanoTime() - closingSince < CONFIRMATION_NANOS;
     boolean unsent = false;
-    for (EfaEndpoint endpoint : byRank) {
-      if (endpoint != null && !endpoint.isLost() && endpoint.unacknowledged() > 0) {
+    for (EfaEndpoint endpoint : present) {
+      if (!endpoint.isLost() && endpoint.unacknowledged() > 0) {
         if (first) {
           endpoint.ping(); // injected frames have no completion, but one behind them does
         }
@@ -226,7 +229,8 @@ final class EfaModule extends BtlModule {
   }
 
   void forget(EfaEndpoint endpoint) {
-    byRank[endpoint.peer().rank()] = null;
+    byRank.put(endpoint.peer().rank(), null);
+    present.remove(endpoint);
     endpoint.deadlines.close();
     if (endpoint.hasTraffic()
         || Objects.requireNonNull(endpoint.failure()).reason() != Reason.CLOSED) {
@@ -235,8 +239,14 @@ final class EfaModule extends BtlModule {
     addresses.clearUpAfter(endpoint.peer(), endpoint.peerAddress);
   }
 
-  private static Set<Capability> capabilitiesOf(Hardware hardware) {
-    Set<Capability> offered = EnumSet.noneOf(Capability.class);
+  private static Set<Capability> capabilitiesOf(Hardware hardware, Parameters values) {
+    Set<Capability> offered = EnumSet.of(Capability.LATE_PEERS);
+    // Another provider's domains may be networks that lead nowhere, unless the user has listed
+    // them.
+    if (values.get(EfaParameters.PROVIDER).equals(EfaParameters.EFA)
+        || values.isSet(EfaParameters.DOMAIN)) {
+      offered.add(Capability.RAIL);
+    }
     if ((hardware.capabilities & Fi.READ) != 0) {
       offered.add(Capability.GET);
     }
@@ -307,7 +317,7 @@ final class EfaModule extends BtlModule {
         slot.length >= Frame.HEADER_BYTES
             && slot.length <= slot.pool.capacity
             && Frame.token(slot.buffer) == token;
-    EfaEndpoint source = ours ? endpointOf(Frame.source(slot.buffer)) : null;
+    EfaEndpoint source = ours ? senderOf(Frame.source(slot.buffer)) : null;
     if (source != null) {
       source.onFrame(slot);
     } else {
@@ -349,7 +359,14 @@ final class EfaModule extends BtlModule {
   }
 
   private @Nullable EfaEndpoint endpointOf(int rank) {
-    return rank < byRank.length ? byRank[rank] : null;
+    return byRank.get(rank);
+  }
+
+  private @Nullable EfaEndpoint senderOf(int rank) {
+    if (endpointOf(rank) == null) {
+      admit(rank);
+    }
+    return endpointOf(rank);
   }
 
   /** Returns the registrations of operations that closing has cut short. */

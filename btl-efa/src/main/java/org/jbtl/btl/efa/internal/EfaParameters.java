@@ -45,7 +45,9 @@ final class EfaParameters {
           "btl_efa_fabric", "", "Exact name of the fabric; empty means any, efa-direct last.");
   static final Parameter<String> DOMAIN =
       Parameter.text(
-          "btl_efa_domain", "", "Exact name of the domain; empty picks the nearest adapter.");
+          "btl_efa_domain",
+          "",
+          "Exact name of the domain, or a list of them to stripe over; empty picks the nearest adapters.");
   static final Parameter<String> LIBRARY =
       Parameter.text("btl_efa_library", "libfabric.so.1", "File name or path of libfabric.");
   static final Parameter<Boolean> USE_DEVICE_RDMA =

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jbtl.btl.Job;
-import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.btl.internal.Log;
 import org.jspecify.annotations.Nullable;
@@ -48,14 +47,9 @@ final class KeepAliveListener {
    */
   static @Nullable KeepAliveListener open(Job job, @Nullable InetAddress providerHost)
       throws UnavailableException {
-    boolean visible = true;
-    boolean local = true;
-    for (Peer peer : job.peers()) {
-      visible &= peer.visible();
-      local &= peer.local();
-    }
+    boolean local = job.neighbours().size() == job.peers().size();
     Duration timeout = job.parameters().get(EfaParameters.PEER_TIMEOUT);
-    if (visible || timeout.isZero()) {
+    if (job.seesAll() || timeout.isZero()) {
       return null;
     }
     String name = job.parameters().get(EfaParameters.WATCH_INTERFACE);

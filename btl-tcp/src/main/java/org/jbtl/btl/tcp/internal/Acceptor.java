@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.SequencedSet;
 import org.jbtl.btl.Job;
 import org.jbtl.btl.internal.Log;
@@ -20,6 +22,10 @@ final class Acceptor implements ConnectionManager.Watcher {
   private final ConnectionManager manager;
   private final Listeners listeners;
   private final SequencedSet<PendingConnection> pendingConnections = new LinkedHashSet<>();
+
+  /** Those of them that wait only for their rank to be added. */
+  private final List<PendingConnection> proven = new ArrayList<>();
+
   private final int capacity;
   private final long patienceMillis;
   private boolean paused = true;
@@ -71,14 +77,30 @@ final class Acceptor implements ConnectionManager.Watcher {
   }
 
   void forget(PendingConnection pending) {
+
     pendingConnections.remove(pending);
+    proven.remove(pending);
+  }
+
+  void hold(PendingConnection pending) {
+    proven.add(pending);
+  }
+
+  boolean hasProvenCallers() {
+    return !proven.isEmpty();
+  }
+
+  void answerProvenCallers() {
+    for (int i = proven.size() - 1; i >= 0; i--) {
+      proven.get(i).answerIfAdded();
+    }
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // written under the connection manager's lock
   void turnAway(PendingConnection pending, String why) {
     Log.debug("tcp drops " + pending.channel + ": " + why);
     rejected++;
-    pendingConnections.remove(pending);
+    forget(pending);
     Sockets.close(pending.channel);
   }
 

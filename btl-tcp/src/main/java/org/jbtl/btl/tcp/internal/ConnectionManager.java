@@ -36,6 +36,7 @@ final class ConnectionManager implements Runnable {
   final Credentials credentials;
   final Sockets sockets;
   final long timeoutMillis;
+  private final TcpModule module;
   private final Acceptor acceptor;
   private final Selector selector;
   private final Map<Integer, Connection> byRank = new HashMap<>();
@@ -50,7 +51,8 @@ final class ConnectionManager implements Runnable {
   private @Nullable String breakdown;
   private volatile boolean closed;
 
-  ConnectionManager(Job job, Listeners listeners) throws IOException {
+  ConnectionManager(Job job, Listeners listeners, TcpModule module) throws IOException {
+    this.module = module;
     credentials = new Credentials(job.id(), job.self().rank(), job.secret());
     sockets = new Sockets(job.parameters());
     timeoutMillis = 1000L * job.parameters().get(TcpParameters.PEER_TIMEOUT);
@@ -62,6 +64,9 @@ final class ConnectionManager implements Runnable {
 
   /** Makes an idle connection, or returns false if the rank has one. */
   synchronized boolean add(int rank, List<Route> routes, Connection.Owner owner) {
+    if (acceptor.hasProvenCallers()) {
+      selector.wakeup();
+    }
     return byRank.putIfAbsent(rank, new Connection(this, rank, routes, owner)) == null;
   }
 
@@ -86,6 +91,14 @@ final class ConnectionManager implements Runnable {
 
   long rejected() {
     return acceptor.rejected();
+  }
+
+  /** Asks for a caller's rank to be added, and returns whether it may yet be. */
+  boolean introduce(int rank) {
+    if (module.job().isLazy()) {
+      module.announceStranger(rank);
+    }
+    return module.job().isLazy();
   }
 
   /** Ends the thread and closes the listeners. Every connection has been removed. */
@@ -153,6 +166,7 @@ final class ConnectionManager implements Runnable {
       }
       selector.selectedKeys().clear();
     }
+    acceptor.answerProvenCallers();
     if (now() >= nextTickAt) {
       nextTickAt = now() + TICK_MILLIS / 2;
       acceptor.tick();

@@ -59,6 +59,13 @@ final class Listeners implements AutoCloseable {
     return routes;
   }
 
+  /** Returns whether the parameters allow an address this many ports. */
+  static boolean haveRoomFor(int ports, Parameters values) {
+    return Math.min(
+            values.get(TcpParameters.PORT_RANGE_V4), values.get(TcpParameters.PORT_RANGE_V6))
+        >= ports;
+  }
+
   @Override
   public void close() {
     for (ServerSocketChannel channel : channels) {

@@ -5,7 +5,9 @@ import static org.jbtl.btl.tcp.internal.TcpParameters.IF_EXCLUDE;
 import static org.jbtl.btl.tcp.internal.TcpParameters.IF_INCLUDE;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
@@ -65,6 +67,20 @@ final class NicSelector {
               + present);
     }
     return selected;
+  }
+
+  /**
+   * Returns the addresses of each interface that the user has named after the first. Others may be
+   * slow, or closed.
+   */
+  List<List<Nic>> furtherRails(List<Nic> selected) {
+    Map<String, List<Nic>> byInterface = new LinkedHashMap<>();
+    for (Nic nic : selected) {
+      if (!include.isEmpty() && !nic.isLoopback() && !nic.bridge()) {
+        byInterface.computeIfAbsent(nic.name(), _ -> new ArrayList<>()).add(nic);
+      }
+    }
+    return byInterface.values().stream().skip(1).toList();
   }
 
   private boolean isExcluded(Nic nic) {

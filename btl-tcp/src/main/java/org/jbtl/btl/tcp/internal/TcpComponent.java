@@ -7,8 +7,9 @@ import org.jbtl.btl.BtlComponent;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.CommonParameters;
 import org.jbtl.btl.Job;
-import org.jbtl.btl.Peer;
 import org.jbtl.btl.UnavailableException;
+import org.jbtl.btl.internal.Log;
+import org.jbtl.btl.internal.Registry;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
 
@@ -48,20 +49,31 @@ public final class TcpComponent implements BtlComponent {
 
   @Override
   public List<BtlModule> open(Job job) throws UnavailableException {
-    boolean neighbours = false;
-    boolean remote = false;
-    for (Peer peer : job.peers()) {
-      neighbours |= peer.local() && peer.rank() != job.self().rank();
-      remote |= !peer.local();
+    int neighbours = job.neighbours().size();
+    boolean remote = neighbours < job.peers().size();
+    NicSelector selector = new NicSelector(job.parameters());
+    List<Nic> selected = selector.select(Nic.ofThisHost(), neighbours > 1, remote);
+    List<BtlModule> modules = new ArrayList<>(List.of(open(job, selected, false)));
+    for (List<Nic> rail : remote ? selector.furtherRails(selected) : List.<List<Nic>>of()) {
+      try {
+        if (modules.size() < job.parameters().get(Registry.MAX_RAILS)
+            && Listeners.haveRoomFor(2 * neighbours, job.parameters())) {
+          modules.add(open(job, rail, true));
+        }
+      } catch (UnavailableException e) {
+        Log.warn("tcp does not stripe over " + rail + ": " + e.getMessage());
+      }
     }
-    List<Nic> selected =
-        new NicSelector(job.parameters()).select(Nic.ofThisHost(), neighbours, remote);
-    Listeners listeners = new Listeners(selected, job.parameters());
+    return modules;
+  }
+
+  private static BtlModule open(Job job, List<Nic> nics, boolean rail) throws UnavailableException {
+    Listeners listeners = new Listeners(nics, job.parameters());
     boolean opened = false;
     try {
-      List<BtlModule> modules = List.of(new TcpModule(job, listeners));
+      BtlModule module = new TcpModule(job, listeners, rail);
       opened = true;
-      return modules;
+      return module;
     } catch (IOException e) {
       throw new UnavailableException("cannot watch sockets: " + e.getMessage());
     } finally {

@@ -17,7 +17,10 @@ import org.jbtl.btl.WakeUp;
 import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
 
-/** All of a rank's TCP connections, whichever interfaces they use. */
+/**
+ * A rank's TCP connections, whichever interfaces they use; or those of a further rail, which keep
+ * to one.
+ */
 final class TcpModule extends BtlModule {
   private static final Counter CALLERS_DROPPED = Counter.named("callers_dropped");
 
@@ -32,23 +35,28 @@ final class TcpModule extends BtlModule {
   /** The endpoints about which the connection manager has something to say. */
   private final Queue<TcpEndpoint> events = new ConcurrentLinkedQueue<>();
 
+  /** The ranks that have called before they were added. */
+  private final Queue<Integer> strangers = new ConcurrentLinkedQueue<>();
+
   private long callersDropped;
 
   private volatile @Nullable WakeUp armed;
 
-  TcpModule(Job job, Listeners listeners) throws IOException {
+  TcpModule(Job job, Listeners listeners, boolean rail) throws IOException {
     super(
         job,
         TcpParameters.COMMON,
         TcpParameters.COMMON.limits(job.parameters()),
-        Set.of(Capability.SEND_IN_PLACE));
+        rail
+            ? Set.of(Capability.SEND_IN_PLACE, Capability.LATE_PEERS, Capability.RAIL)
+            : Set.of(Capability.SEND_IN_PLACE, Capability.LATE_PEERS));
     Parameters values = job.parameters();
     cacheSize = values.get(TcpParameters.ENDPOINT_CACHE).intValue();
     copyLimit = values.get(TcpParameters.COPY_LIMIT);
     own = TcpAddress.ofThisProcess(listeners.routes());
     poller = new Poller(values.get(TcpParameters.DIRECT_POLL_LIMIT));
     try {
-      manager = new ConnectionManager(job, listeners);
+      manager = new ConnectionManager(job, listeners, this);
     } catch (IOException | RuntimeException e) {
       poller.close();
       throw e;
@@ -84,13 +92,16 @@ final class TcpModule extends BtlModule {
     if (!events.isEmpty()) {
       work += takeEvents();
     }
+    for (; !strangers.isEmpty(); work++) {
+      admit(strangers.remove());
+    }
     return work + poller.poll();
   }
 
   @Override
   protected boolean watch(WakeUp wakeUp) {
     armed = wakeUp;
-    return events.isEmpty() && unflushed.isEmpty() && poller.watch(wakeUp);
+    return events.isEmpty() && strangers.isEmpty() && unflushed.isEmpty() && poller.watch(wakeUp);
   }
 
   @Override
@@ -120,6 +131,16 @@ final class TcpModule extends BtlModule {
   /** Has the driving thread look at an endpoint. Any thread may call it. */
   void announce(TcpEndpoint endpoint) {
     events.add(endpoint);
+    wake();
+  }
+
+  /** Has the driving thread add a rank. Any thread may call it. */
+  void announceStranger(int rank) {
+    strangers.add(rank);
+    wake();
+  }
+
+  private void wake() {
     WakeUp waiting = armed;
     if (waiting != null) {
       waiting.signal();

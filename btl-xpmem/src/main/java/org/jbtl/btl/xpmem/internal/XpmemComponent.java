@@ -2,7 +2,6 @@ package org.jbtl.btl.xpmem.internal;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jbtl.btl.BtlComponent;
 import org.jbtl.btl.BtlModule;
@@ -97,14 +96,12 @@ public final class XpmemComponent implements BtlComponent {
 
   @Override
   public List<BtlModule> open(Job job) throws UnavailableException {
-    int[] localRanks = new int[job.peers().size()];
+    int[] localRanks = new int[job.neighbours().size()];
     int count = 0;
     int hidden = 0;
-    for (Peer peer : job.peers()) {
-      if (peer.local()) {
-        localRanks[count++] = peer.rank();
-        hidden += peer.visible() ? 0 : 1;
-      }
+    for (Peer peer : job.neighbours()) {
+      localRanks[count++] = peer.rank();
+      hidden += peer.visible() ? 0 : 1;
     }
     if (count == 1) {
       throw new UnavailableException("no other rank shares this host");
@@ -114,8 +111,7 @@ public final class XpmemComponent implements BtlComponent {
       SharedFile file =
           createMailbox(job.parameters(), job.self().pid(), count, capacity, hidden > 0);
       try {
-        return List.of(
-            new XpmemModule(job, file, Arrays.copyOf(localRanks, count), hidden, capacity));
+        return List.of(new XpmemModule(job, file, localRanks, hidden, capacity));
       } catch (IOException | RuntimeException e) {
         file.close();
         throw e;

@@ -262,7 +262,9 @@ final class XpmemModule extends BtlModule {
   }
 
   private static Set<Capability> capabilities(Job job) {
-    Set<Capability> offered = EnumSet.of(Capability.PEEK);
+    Set<Capability> offered =
+        EnumSet.of(Capability.PEEK, Capability.LATE_PEERS); // it reaches no late one
+
     offered.addAll(SingleCopy.capabilities(job.parameters()));
     return offered;
   }

@@ -21,6 +21,7 @@ public final class LocalBootstrap extends LauncherReplies<Frame> implements Boot
   public static final String SOCKET = "JBTL_LAUNCHER";
   public static final String RANK = "JBTL_RANK";
   public static final String SIZE = "JBTL_SIZE";
+  public static final String APPLICATION = "JBTL_APPNUM";
 
   private static final Duration ABORT_PATIENCE = Duration.ofSeconds(10);
 
@@ -85,6 +86,11 @@ public final class LocalBootstrap extends LauncherReplies<Frame> implements Boot
   @Override
   public int size() {
     return size;
+  }
+
+  @Override
+  public int applicationNumber() {
+    return Integer.parseInt(System.getenv().getOrDefault(APPLICATION, "0"));
   }
 
   @Override

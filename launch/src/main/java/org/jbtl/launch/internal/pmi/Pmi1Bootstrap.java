@@ -1,6 +1,6 @@
 package org.jbtl.launch.internal.pmi;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -16,11 +16,13 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
+import org.jbtl.bootstrap.Application;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.btl.Job;
 import org.jbtl.launch.internal.Endings;
 import org.jbtl.launch.internal.LauncherReplies;
 import org.jbtl.mpool.internal.Uninterruptible;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A rank under MPICH's {@code mpiexec}, {@code srun --mpi=pmi2}, or another server of the PMI-1
@@ -55,6 +57,10 @@ public final class Pmi1Bootstrap implements Bootstrap {
   private String store = "";
   private int pieceLength;
   private int round;
+  private @Nullable ProcessMapping mapping;
+
+  /** Pairs each request with its answer, which an abort must not wait for. */
+  private final Object conversation = new Object();
 
   Pmi1Bootstrap(InputStream in, OutputStream out, IntConsumer onLoss) {
     this.out = out;
@@ -128,18 +134,90 @@ public final class Pmi1Bootstrap implements Bootstrap {
 
   @Override
   public List<byte[]> allGather(byte[] mine) {
+    return List.copyOf(publish(mine));
+  }
+
+  @Override
+  public List<byte[]> publish(byte[] mine) {
+    int exchange = ++round;
+    byte[] own = mine.clone();
     try {
-      round++;
-      publish(Base64.getUrlEncoder().withoutPadding().encodeToString(mine));
+      put(Base64.getUrlEncoder().withoutPadding().encodeToString(mine));
       ask("barrier_in", "barrier_out");
-      List<byte[]> parts = new ArrayList<>(size);
-      for (int peer = 0; peer < size; peer++) {
-        parts.add(peer == rank ? mine.clone() : fetch(peer));
-      }
-      return parts;
     } catch (IOException e) {
       throw Endings.cannotGather(rank, e);
     }
+    return new Contributions(size) {
+      @Override
+      byte[] fetch(int peer) throws IOException {
+        return peer == rank ? own : Pmi1Bootstrap.this.fetch(exchange, peer);
+      }
+    };
+  }
+
+  @Override
+  public int hostOf(int peer) {
+    if (mapping == null) {
+      String text;
+      try {
+        text = ask("get kvsname=" + store + " key=PMI_process_mapping", "get_result").text("value");
+      } catch (IOException e) {
+        text = ""; // the key is optional
+      }
+      mapping = new ProcessMapping(text);
+    }
+    return mapping.hostOf(peer);
+  }
+
+  @Override
+  public boolean spawn(List<Application> applications) {
+    try {
+      synchronized (conversation) {
+        for (int i = 0; i < applications.size(); i++) {
+          transmit(spawnRequest(applications.get(i), i + 1, applications.size()));
+        }
+        replies.take().expect("spawn_result");
+      }
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private static String spawnRequest(Application application, int number, int total)
+      throws IOException {
+    List<String> words = application.command();
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "mcmd=spawn",
+                "nprocs=" + application.ranks(),
+                "execname=" + words.getFirst(),
+                "totspawns=" + total,
+                "spawnssofar=" + number));
+    for (int i = 1; i < words.size(); i++) {
+      lines.add("arg" + i + "=" + words.get(i));
+    }
+    lines.addAll(
+        List.of(
+            "argcnt=" + (words.size() - 1),
+            "preput_num=0",
+            "info_num=" + (application.host().isEmpty() ? 1 : 2),
+            "info_key_0=wdir",
+            "info_val_0=" + application.directory()));
+    if (!application.host().isEmpty()) {
+      lines.addAll(List.of("info_key_1=host", "info_val_1=" + application.host()));
+    }
+    for (String line : lines) {
+      if (line.length() > SAFE_LINE || line.contains("\n")) {
+        throw new IOException(
+            "PMI-1 carries no word with a line break, or of over "
+                + SAFE_LINE
+                + " characters: "
+                + line);
+      }
+    }
+    return String.join("\n", lines) + "\nendcmd\n";
   }
 
   @Override
@@ -183,21 +261,21 @@ public final class Pmi1Bootstrap implements Bootstrap {
     return this;
   }
 
-  private void publish(String encoded) throws IOException {
+  private void put(String encoded) throws IOException {
     int piece = 0;
     int start = 0;
     do {
       int end = Math.min(encoded.length(), start + pieceLength);
       String value = (end < encoded.length() ? MORE : LAST) + encoded.substring(start, end);
-      ask("put " + address(rank, piece++) + " value=" + value, "put_result");
+      ask("put " + address(round, rank, piece++) + " value=" + value, "put_result");
       start = end;
     } while (start < encoded.length());
   }
 
-  private byte[] fetch(int peer) throws IOException {
+  private byte[] fetch(int exchange, int peer) throws IOException {
     StringBuilder encoded = new StringBuilder();
     for (int piece = 0; encoded.length() <= MAX_ENCODED; piece++) {
-      String value = ask("get " + address(peer, piece), "get_result").text("value");
+      String value = ask("get " + address(exchange, peer, piece), "get_result").text("value");
       if (value.length() > 1 && value.charAt(0) == MORE) {
         encoded.append(value, 1, value.length());
       } else if (!value.isEmpty() && value.charAt(0) == LAST) {
@@ -213,17 +291,23 @@ public final class Pmi1Bootstrap implements Bootstrap {
     throw new ProtocolException("what rank " + peer + " published is malformed");
   }
 
-  private String address(int owner, int piece) {
-    return "kvsname=" + store + " key=jbtl1-" + round + "-" + owner + "-" + piece;
+  private String address(int exchange, int owner, int piece) {
+    return "kvsname=" + store + " key=jbtl1-" + exchange + "-" + owner + "-" + piece;
   }
 
   private Pmi1Reply ask(String request, String answer) throws IOException {
-    send(request);
-    return replies.take().expect(answer);
+    synchronized (conversation) {
+      send(request);
+      return replies.take().expect(answer);
+    }
   }
 
-  private synchronized void send(String request) throws IOException {
-    byte[] line = ("cmd=" + request + "\n").getBytes(ISO_8859_1);
+  private void send(String request) throws IOException {
+    transmit("cmd=" + request + "\n");
+  }
+
+  private synchronized void transmit(String text) throws IOException {
+    byte[] line = text.getBytes(UTF_8);
     if (Thread.currentThread().isVirtual()) { // whose interrupt would close the socket
       Uninterruptible.call(() -> write(line));
     } else {

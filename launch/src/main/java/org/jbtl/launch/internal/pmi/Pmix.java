@@ -23,11 +23,14 @@ final class Pmix {
   static final int RANK_WILDCARD = 0xFFFFFFFE;
   static final byte GLOBAL = 3;
   static final short BOOL = 1;
+  static final short STRING = 3;
   static final short UINT32 = 14;
   static final short BYTE_OBJECT = 27;
   static final String JOB_SIZE = "pmix.job.size";
   static final String APPNUM = "pmix.appnum";
   static final String COLLECT_DATA = "pmix.collect";
+  static final String NODE_ID = "pmix.nodeid";
+  static final String HOST = "pmix.host";
 
   static final StructLayout PROC =
       structLayout(sequenceLayout(256, JAVA_BYTE).withName("nspace"), JAVA_INT.withName("rank"));
@@ -48,6 +51,17 @@ final class Pmix {
           paddingLayout(4),
           VALUE.withName("value"));
 
+  static final StructLayout APP =
+      structLayout(
+          JAVA_LONG.withName("cmd"),
+          JAVA_LONG.withName("argv"),
+          JAVA_LONG.withName("env"),
+          JAVA_LONG.withName("cwd"),
+          JAVA_INT.withName("maxprocs"),
+          paddingLayout(4),
+          JAVA_LONG.withName("info"),
+          JAVA_LONG.withName("ninfo"));
+
   static final long PROC_RANK = PROC.byteOffset(groupElement("rank"));
   static final long VALUE_TYPE = VALUE.byteOffset(groupElement("type"));
   static final long VALUE_DATA = VALUE.byteOffset(groupElement("data"));
@@ -60,6 +74,10 @@ final class Pmix {
   }
 
   private Pmix() {}
+
+  static long inApp(String field) {
+    return APP.byteOffset(groupElement(field));
+  }
 
   static native int PMIx_Init(long proc, long info, long infoCount);
 
@@ -74,6 +92,9 @@ final class Pmix {
   static native int PMIx_Fence(long procs, long procCount, long info, long infoCount);
 
   static native int PMIx_Get(long proc, String key, long info, long infoCount, long valueOut);
+
+  static native int PMIx_Spawn(
+      long info, long infoCount, long apps, long appCount, long namespaceOut);
 
   static native int PMIx_Register_event_handler(
       long codes,

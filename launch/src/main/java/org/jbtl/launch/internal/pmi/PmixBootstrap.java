@@ -6,10 +6,12 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import org.jbtl.bootstrap.Application;
 import org.jbtl.bootstrap.Bootstrap;
 import org.jbtl.launch.internal.Endings;
 import org.jbtl.mpool.internal.Libc;
@@ -75,7 +77,7 @@ public final class PmixBootstrap implements Bootstrap {
   public List<byte[]> allGather(byte[] mine) {
     String key = nextKey();
     try {
-      publish(key, mine);
+      put(key, mine, true);
       List<byte[]> parts = new ArrayList<>(size);
       for (int peer = 0; peer < size; peer++) {
         parts.add(bytes(peer, key));
@@ -83,6 +85,67 @@ public final class PmixBootstrap implements Bootstrap {
       return parts;
     } catch (IOException e) {
       throw Endings.cannotGather(rank, e);
+    }
+  }
+
+  @Override
+  public List<byte[]> publish(byte[] mine) {
+    String key = nextKey();
+    try {
+      put(key, mine, false);
+    } catch (IOException e) {
+      throw Endings.cannotGather(rank, e);
+    }
+    return new Contributions(size) {
+      @Override
+      byte[] fetch(int peer) throws IOException {
+        return bytes(peer, key);
+      }
+    };
+  }
+
+  @Override
+  public int hostOf(int peer) {
+    return number(peer, Pmix.NODE_ID);
+  }
+
+  @Override
+  public boolean spawn(List<Application> applications) {
+    try (Arena call = Arena.ofConfined()) {
+      MemorySegment apps = call.allocate(Pmix.APP, applications.size());
+      for (int i = 0; i < applications.size(); i++) {
+        describe(applications.get(i), apps.asSlice(i * Pmix.APP.byteSize()), call);
+      }
+      check(
+          Pmix.PMIx_Spawn(
+              0, 0, apps.address(), applications.size(), call.allocate(Pmix.PROC).address()),
+          "PMIx_Spawn");
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private static void describe(Application application, MemorySegment app, Arena call) {
+    List<String> words = application.command();
+    MemorySegment argv = call.allocate(JAVA_LONG, words.size() + 1L);
+    for (int i = 0; i < words.size(); i++) {
+      argv.setAtIndex(JAVA_LONG, i, call.allocateFrom(words.get(i)).address());
+    }
+    app.set(JAVA_LONG, Pmix.inApp("cmd"), argv.get(JAVA_LONG, 0));
+    app.set(JAVA_LONG, Pmix.inApp("argv"), argv.address());
+    app.set(JAVA_LONG, Pmix.inApp("cwd"), call.allocateFrom(application.directory()).address());
+    app.set(JAVA_INT, Pmix.inApp("maxprocs"), application.ranks());
+    if (!application.host().isEmpty()) {
+      MemorySegment host = call.allocate(Pmix.INFO);
+      host.setString(0, Pmix.HOST);
+      host.set(JAVA_SHORT, Pmix.INFO_VALUE + Pmix.VALUE_TYPE, Pmix.STRING);
+      host.set(
+          JAVA_LONG,
+          Pmix.INFO_VALUE + Pmix.VALUE_DATA,
+          call.allocateFrom(application.host()).address());
+      app.set(JAVA_LONG, Pmix.inApp("info"), host.address());
+      app.set(JAVA_LONG, Pmix.inApp("ninfo"), 1);
     }
   }
 
@@ -115,7 +178,7 @@ public final class PmixBootstrap implements Bootstrap {
     Pmix.PMIx_Register_event_handler(lossCodes.address(), 2, 0, 0, handler, 0, 0);
   }
 
-  private void publish(String key, byte[] mine) throws IOException {
+  private void put(String key, byte[] mine, boolean collecting) throws IOException {
     try (Arena call = Arena.ofConfined()) {
       MemorySegment bytes = call.allocate(1L + mine.length);
       bytes.set(JAVA_BYTE, 0, FORMAT);
@@ -131,7 +194,9 @@ public final class PmixBootstrap implements Bootstrap {
       collect.setString(0, Pmix.COLLECT_DATA);
       collect.set(JAVA_SHORT, Pmix.INFO_VALUE + Pmix.VALUE_TYPE, Pmix.BOOL);
       collect.set(JAVA_BYTE, Pmix.INFO_VALUE + Pmix.VALUE_DATA, (byte) 1);
-      check(Pmix.PMIx_Fence(0, 0, collect.address(), 1), "PMIx_Fence");
+      check(
+          Pmix.PMIx_Fence(0, 0, collecting ? collect.address() : 0, collecting ? 1 : 0),
+          "PMIx_Fence");
     }
   }
 
@@ -166,7 +231,7 @@ public final class PmixBootstrap implements Bootstrap {
   }
 
   /** Returns a value that the caller frees, if there is one of that type. */
-  private @Nullable MemorySegment get(int owner, String key, short type) {
+  private synchronized @Nullable MemorySegment get(int owner, String key, short type) {
     proc.set(JAVA_INT, Pmix.PROC_RANK, owner);
     if (Pmix.PMIx_Get(proc.address(), key, 0, 0, result.address()) != Pmix.SUCCESS) {
       return null;

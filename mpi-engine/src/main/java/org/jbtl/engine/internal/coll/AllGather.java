@@ -87,6 +87,13 @@ public final class AllGather {
       filled += arriving;
     }
     long at = all.bytes(rank);
+    Packed whole = all.isEven() ? all.inPlace() : null;
+    if (whole != null) { // two steps, however many ranks there are
+      long ahead = (size - rank) * at;
+      s.copy(bundle, at, whole, (rank + 1) * at, ahead - at);
+      s.copy(bundle, ahead, whole, 0, rank * at);
+      return;
+    }
     for (int i = 1; i < size; i++) {
       int owner = Ranks.ahead(rank, i, size);
       s.unpack(bundle, at, all, owner);

@@ -47,14 +47,14 @@ public final class Broadcast {
   private static void byHost(Schedule s, Hosts hosts, Blocks data, int root) {
     int rank = s.rank();
 
-    boolean besideRoot = hosts.hostOf()[rank] == hosts.hostOf()[root];
+    boolean besideRoot = hosts.hostOf(rank) == hosts.hostOf(root);
     int rootsPlace = besideRoot ? Arrays.binarySearch(hosts.neighbours(), root) : 0;
     hosts.addressNeighbours(s);
     if (besideRoot) {
       tree(s, data, data.total(), rootsPlace);
     }
     if (hosts.addressLeaders(s)) {
-      tree(s, data, data.total(), hosts.hostOf()[root]);
+      tree(s, data, data.total(), hosts.hostOf(root));
     }
     hosts.addressNeighbours(s);
     if (!besideRoot) {

@@ -2,7 +2,6 @@ package org.jbtl.engine.internal.coll;
 
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jbtl.engine.internal.op.Reduction;
@@ -14,32 +13,31 @@ import org.jspecify.annotations.Nullable;
  * @param neighbours the ranks on this rank's host, in order
  * @param place this rank's index among those
  * @param leaders the leader of each host, in order
- * @param hostOf for each rank, the index of its host
- * @param consecutive whether every host's ranks follow each other, so that rank order is kept
+ * @param scattered for each rank, the index of its host; null if every host's ranks follow each
+ *     other
  */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
 record Hosts(
     int[] neighbours,
     int place,
     int[] leaders,
-    int[] hostOf,
-    boolean consecutive,
+    int @Nullable [] scattered,
     Doubling.Round[] leadersDoubling) {
   /** Returns null if there is one host, or one rank on each. */
-  static @Nullable Hosts of(List<String> names, int rank) {
-    Map<String, Integer> indices = new HashMap<>();
-    int[] hostOf = new int[names.size()];
-    int[] leaders = new int[names.size()];
-    int[] neighbours = new int[names.size()];
+  static @Nullable Hosts of(int[] names, int rank) {
+    Map<Integer, Integer> indices = new HashMap<>();
+    int[] hostOf = new int[names.length];
+    int[] leaders = new int[names.length];
+    int[] neighbours = new int[names.length];
     int count = 0;
     boolean consecutive = true;
     for (int member = 0; member < hostOf.length; member++) {
-      if (indices.putIfAbsent(names.get(member), indices.size()) == null) {
+      if (indices.putIfAbsent(names[member], indices.size()) == null) {
         leaders[indices.size() - 1] = member;
       }
-      hostOf[member] = Objects.requireNonNull(indices.get(names.get(member)));
+      hostOf[member] = Objects.requireNonNull(indices.get(names[member]));
       consecutive &= hostOf[member] == indices.size() - 1;
-      if (names.get(member).equals(names.get(rank))) {
+      if (names[member] == names[rank]) {
         neighbours[count++] = member;
       }
     }
@@ -50,9 +48,17 @@ record Hosts(
             Arrays.copyOf(neighbours, count),
             Arrays.binarySearch(neighbours, 0, count, rank),
             Arrays.copyOf(leaders, hosts),
-            hostOf,
-            consecutive,
+            consecutive ? null : hostOf,
             Doubling.rounds(hostOf[rank], hosts));
+  }
+
+  /** Returns the index of a rank's host among the leaders. */
+  int hostOf(int rank) {
+    if (scattered != null) {
+      return scattered[rank];
+    }
+    int found = Arrays.binarySearch(leaders, rank);
+    return found >= 0 ? found : -found - 2;
   }
 
   void addressNeighbours(Schedule s) {
@@ -62,13 +68,13 @@ record Hosts(
   /** Addresses the leaders and returns true, if this rank is one. */
   boolean addressLeaders(Schedule s) {
     if (place == 0) {
-      s.address(leaders, hostOf[neighbours[0]]);
+      s.address(leaders, hostOf(neighbours[0]));
     }
     return place == 0;
   }
 
   /** Returns whether a reduction may combine each host's operands first. */
   boolean suits(Reduction reduction) {
-    return consecutive || reduction.isCommutative();
+    return scattered == null || reduction.isCommutative();
   }
 }

@@ -1,5 +1,8 @@
 package org.jbtl.engine.internal.coll;
 
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.Operator;
 import org.jbtl.engine.internal.datatype.TypeMap;
@@ -53,6 +56,20 @@ public final class InternalCollectives {
     byte[] all = new byte[mine.length * team.remoteSize()];
     allGather(team, mine, mine.length, TypeMap.BYTES, all);
     return all;
+  }
+
+  /** Returns each rank's array, whatever its length. */
+  public static List<byte[]> allGatherAny(Team team, byte[] mine) {
+    int each = Integer.BYTES + (int) allReduce(team, mine.length, Operator.MAX);
+    ByteBuffer all =
+        ByteBuffer.wrap(
+            allGather(team, ByteBuffer.allocate(each).putInt(mine.length).put(mine).array()));
+    List<byte[]> parts = new ArrayList<>();
+    for (int rank = 0; rank < team.size(); rank++) {
+      parts.add(new byte[all.position(rank * each).getInt()]);
+      all.get(parts.getLast());
+    }
+    return parts;
   }
 
   /** Returns the combination of all ranks' values; on an intercommunicator, the remote ranks'. */

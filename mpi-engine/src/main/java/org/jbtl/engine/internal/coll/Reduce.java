@@ -66,13 +66,13 @@ public final class Reduce {
   private static void byHost(
       Schedule s, Hosts hosts, Packed input, Packed output, long bytes, int root) {
     int rank = s.rank();
-    int rootsLeader = hosts.leaders()[hosts.hostOf()[root]];
+    int rootsLeader = hosts.leaders()[hosts.hostOf(root)];
     Packed partial = rank == root ? output : hosts.place() == 0 ? s.scratch.take(bytes) : input;
     hosts.addressNeighbours(s);
     within(s, input, partial, bytes, 0);
     s.fence();
     if (hosts.addressLeaders(s)) {
-      within(s, partial, partial, bytes, hosts.hostOf()[root]);
+      within(s, partial, partial, bytes, hosts.hostOf(root));
       s.fence();
     }
     s.address(Schedule.Side.LOCAL);

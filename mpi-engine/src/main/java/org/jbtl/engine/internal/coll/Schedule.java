@@ -151,7 +151,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   @Override
   public String describe() {
     Operation pending = settled < started ? steps[settled].pending() : null;
-    return (blocking ? "a blocking " : "a nonblocking ")
+    return (kind == CollectiveKind.FINALIZE ? "" : blocking ? "a blocking " : "a nonblocking ")
         + kind
         + (pending == null ? "" : " that needs " + pending.describe());
   }

@@ -1,7 +1,5 @@
 package org.jbtl.engine.internal.coll;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
@@ -38,6 +36,7 @@ public final class Team {
   private @Nullable CollectiveKind composite;
 
   private @Nullable MpiError failedPhase;
+  private @Nullable MpiError revocation;
 
   /** Creates a team. On an intracommunicator, {@code local} and {@code remote} are one channel. */
   public Team(int rank, ProcessGroup group, Channel local, Channel remote) {
@@ -57,6 +56,9 @@ public final class Team {
 
   /** Returns an empty schedule for the next call, which its user must run, launch or release. */
   public Schedule schedule(CollectiveKind kind, boolean blocking) {
+    if (revocation != null) {
+      throw revocation;
+    }
     if (composite != null) {
       return phase(composite);
     }
@@ -103,6 +105,12 @@ public final class Team {
     counter.close();
     pool.monitor.close(local.context());
     worker().leave();
+  }
+
+  /** Refuses all further calls; the caller holds the lock. */
+  public void revoke(MpiError cause) {
+    revocation = cause;
+    counter.close();
   }
 
   public Worker worker() {
@@ -184,25 +192,20 @@ public final class Team {
     if (group.size() <= 2 || group.size() > LARGEST_STAR) {
       return false;
     }
-    PeerTable peers = worker().family().peers();
+    PeerTable peers = worker().peers();
     for (int member = 0; member < group.size(); member++) {
-      if (!peers.describe(group.processAt(member)).local()) {
+      if (!peers.isLocal(group.processAt(member))) {
         return false;
       }
     }
-    return worker()
-        .family()
-        .btl()
-        .job()
-        .isOversubscribed(peers.describe(group.processAt(0)).rank());
+    return peers.btl().job().isOversubscribed(peers.describe(group.processAt(0)).rank());
   }
 
   private @Nullable Hosts findHosts() {
-    PeerTable peers = worker().family().peers();
-    List<String> names = new ArrayList<>();
-    for (int member = 0; member < group.size(); member++) {
-      names.add(peers.describe(group.processAt(member)).host());
+    int[] hosts = new int[group.size()];
+    for (int member = 0; member < hosts.length; member++) {
+      hosts[member] = worker().peers().hostOf(group.processAt(member));
     }
-    return Hosts.of(names, rank);
+    return Hosts.of(hosts, rank);
   }
 }

@@ -1,5 +1,10 @@
 package org.jbtl.engine.internal.comm;
 
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
@@ -37,6 +42,10 @@ public final class Context {
   private @Nullable Channel collective;
   private @Nullable Channel localCollective;
   private @Nullable Team team;
+  private final Map<Integer, Channel> sideChannels = new HashMap<>();
+  private @Nullable Recovery recovery;
+  private @Nullable MpiError revocation;
+  private volatile boolean freed;
 
   Context(
       Worker worker,
@@ -44,7 +53,7 @@ public final class Context {
       @Nullable ProcessGroup remoteGroup,
       @Nullable Topology topology) {
     this.worker = worker;
-    this.rank = group.rankOf(worker.family().peers().self());
+    this.rank = group.rankOf(worker.peers().self());
     this.group = group;
     this.remoteGroup = remoteGroup;
     this.topology = topology;
@@ -92,9 +101,48 @@ public final class Context {
 
   /** Notes that no more calls will be made; those under way go on. */
   public void free() {
-    if (team != null) {
-      team.free();
+    worker.enter();
+    try {
+      if (team != null && !freed) {
+        team.free();
+        worker.contexts().remove(this);
+        if (revocation != null) {
+          opened(pointToPoint).revoke(revocation);
+        }
+      }
+      freed = true;
+    } finally {
+      worker.leave();
     }
+  }
+
+  public boolean isFreed() {
+    return freed;
+  }
+
+  /** Returns what deals with failures, which is made on first use. The caller holds the lock. */
+  public Recovery recovery() {
+    if (recovery == null) {
+      var _ = team();
+      recovery = new Recovery(this);
+    }
+    return recovery;
+  }
+
+  boolean isRevoked() {
+    return revocation != null;
+  }
+
+  /** Fails every operation here, now and later. */
+  void revokeLocally() {
+    MpiError cause = ErrorClass.REVOKED.error("the communicator has been revoked");
+    revocation = cause;
+    team().revoke(cause);
+    for (Channel channel :
+        new HashSet<>(List.of(opened(pointToPoint), opened(collective), opened(localCollective)))) {
+      channel.revoke(cause);
+    }
+    sideChannels.values().forEach(channel -> channel.revoke(cause));
   }
 
   public @Nullable Topology topologyOrNull() {
@@ -151,6 +199,7 @@ public final class Context {
               : collective;
       team = new Team(rank, group, localCollective, collective);
       setName(name);
+      worker.contexts().add(this);
       return this;
     } finally {
       worker.leave();
@@ -159,10 +208,16 @@ public final class Context {
 
   /** Returns a channel for messages with the program's tags that the program must not see. */
   Channel sideChannel(int purpose) {
-    if (team == null) {
-      throw notOpen();
+    worker.enter();
+    try {
+      if (team == null || revocation != null) {
+        throw Objects.requireNonNullElseGet(revocation, Context::notOpen);
+      }
+      return sideChannels.computeIfAbsent(
+          purpose, _ -> new Channel(worker, id + purpose, rank, peers()));
+    } finally {
+      worker.leave();
     }
-    return new Channel(worker, id + purpose, rank, peers());
   }
 
   private static <T> T opened(@Nullable T part) {

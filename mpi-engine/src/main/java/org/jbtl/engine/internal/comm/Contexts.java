@@ -73,7 +73,7 @@ public final class Contexts {
   /** Returns a colour that the ranks on this host have in common. */
   public static int hostColour(Context parent) {
     int rank = 0;
-    while (!parent.worker().family().peers().describe(parent.group().processAt(rank)).local()) {
+    while (!parent.worker().peers().isLocal(parent.group().processAt(rank))) {
       rank++;
     }
     return rank;
@@ -129,7 +129,7 @@ public final class Contexts {
   }
 
   private static long propose(Context parent) {
-    return newId(parent) | (parent.worker().family().mayOpenMore() ? 0 : UNMOVABLE);
+    return newId(parent) | (parent.worker().family().mayMoveFrom(parent.worker()) ? 0 : UNMOVABLE);
   }
 
   /** Every rank contributes, so none gets a context that another has refused to make. */
@@ -147,7 +147,7 @@ public final class Contexts {
   }
 
   /** Returns whether this rank's group makes the id, as an intracommunicator's does. */
-  private static boolean leads(Context parent) {
+  static boolean leads(Context parent) {
     return parent.group().processAt(0) <= parent.peers().processAt(0);
   }
 

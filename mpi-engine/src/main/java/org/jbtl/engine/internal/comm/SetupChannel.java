@@ -46,6 +46,16 @@ record SetupChannel(Channel channel, int tag) {
     }
   }
 
+  LeaderLink linkTo(int peer) {
+    return mine -> {
+      int[] length = new int[1];
+      swap(new int[] {mine.length}, length, peer);
+      byte[] theirs = new byte[length[0]];
+      swap(mine, theirs, peer);
+      return theirs;
+    };
+  }
+
   private Send startSend(Object array, int peer) {
     Send send = channel.newSend();
     send.data().prepare(array);

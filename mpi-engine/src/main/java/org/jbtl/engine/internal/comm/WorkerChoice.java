@@ -59,7 +59,7 @@ public final class WorkerChoice {
     Workers workers = made.worker().family();
     int missing = -1;
     for (Worker worker : workers.all()) {
-      boolean complete = true;
+      boolean complete = worker.peers().equals(workers.peers());
       for (int rank = 0; complete && rank < made.size(); rank++) {
         complete = workers.peers().lane(made.group().processAt(rank), worker.index()) != null;
       }

@@ -111,38 +111,41 @@ public final class RunList implements Layout.RunVisitor {
    * and hold the runs when {@code origin} is added to the offsets.
    */
   public void copy(boolean packing, Span memory, long origin, Span packed, long packedAt) {
-    long cursor = packedAt;
-    for (int i = 0; i < used; i += WORDS) {
-      long at = origin + words[i + OFFSET];
-      long length = words[i + LENGTH];
-      long stride = words[i + STRIDE];
-      long count = words[i + COUNT];
-      long last = at + (count - 1) * stride;
-      Objects.checkFromToIndex(Math.min(at, last), Math.max(at, last) + length, memory.size());
-      Objects.checkFromIndexSize(cursor, count * length, packed.size());
-      if (StridedCopy.reaches(memory, at | length | stride)) {
-        StridedCopy.strided(
-            packing,
-            memory.array(),
-            memory.address() + at,
-            length,
-            stride,
-            count,
-            packed.address() + cursor,
-            length);
-      } else {
-        for (long k = 0; k < count; k++) {
-          if (packing) {
-            Span.copy(memory, at + k * stride, packed, cursor + k * length, length);
-          } else {
-            Span.copy(packed, cursor + k * length, memory, at + k * stride, length);
+    try {
+      long cursor = packedAt;
+      for (int i = 0; i < used; i += WORDS) {
+        long at = origin + words[i + OFFSET];
+        long length = words[i + LENGTH];
+        long stride = words[i + STRIDE];
+        long count = words[i + COUNT];
+        long last = at + (count - 1) * stride;
+        Objects.checkFromToIndex(Math.min(at, last), Math.max(at, last) + length, memory.size());
+        Objects.checkFromIndexSize(cursor, count * length, packed.size());
+        if (StridedCopy.reaches(memory, at | length | stride)) {
+          StridedCopy.strided(
+              packing,
+              memory.array(),
+              memory.address() + at,
+              length,
+              stride,
+              count,
+              packed.address() + cursor,
+              length);
+        } else {
+          for (long k = 0; k < count; k++) {
+            if (packing) {
+              Span.copy(memory, at + k * stride, packed, cursor + k * length, length);
+            } else {
+              Span.copy(packed, cursor + k * length, memory, at + k * stride, length);
+            }
           }
         }
+        cursor += count * length;
       }
-      cursor += count * length;
+    } finally {
+      Reference.reachabilityFence(memory);
+      Reference.reachabilityFence(packed);
     }
-    Reference.reachabilityFence(memory);
-    Reference.reachabilityFence(packed);
   }
 
   private void reserve(int length) {

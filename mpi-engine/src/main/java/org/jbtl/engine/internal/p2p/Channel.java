@@ -3,9 +3,14 @@ package org.jbtl.engine.internal.p2p;
 import static org.jbtl.engine.internal.Operation.ANY_SOURCE;
 import static org.jbtl.engine.internal.Operation.ANY_TAG;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.internal.SparseTable;
+import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
 import org.jbtl.engine.internal.ContextIds;
@@ -29,6 +34,7 @@ public final class Channel {
   private static final int MOST_PEEKED = 8;
 
   private static final Lane[] NO_LANES = {};
+  private static final int MOST_NEAR = 256;
 
   final long context;
   final int rank;
@@ -36,13 +42,23 @@ public final class Channel {
   final MessageLayer layer;
   final PostedReceives posted;
 
+  /** The receives from any source that wait for failures to be acknowledged. */
+  final List<Receive> suspended = new ArrayList<>(0);
+
   private final Worker worker;
   private final ProcessGroup peers;
-  private final int size;
 
-  /** By rank, as far as they have been used. */
+  /**
+   * Zero once the channel is revoked, which turns every call away from its quick path at no cost.
+   */
+  private int size;
+
+  /** The first ranks' lanes, as far as they have been used. */
   private @Nullable Lane[] lanes = NO_LANES;
 
+  private @Nullable SparseTable<Lane> farLanes;
+  private @Nullable MpiError revocation;
+  private Set<Long> acknowledged = Set.of();
   private int nextTag;
   private int turn;
   private boolean nextIsSync;
@@ -88,7 +104,36 @@ public final class Channel {
 
   /** Returns how many ranks can be addressed. */
   public int size() {
-    return size;
+    return peers.size();
+  }
+
+  /**
+   * Fails all operations, now and later. Doing it again drops the messages that have come since.
+   */
+  public void revoke(MpiError cause) {
+    revocation = cause;
+    size = 0;
+    layer.interrupt(this, cause);
+    resumeSuspended();
+  }
+
+  /** Lets receives from any source go on without these processes. */
+  public void acknowledge(Set<Long> failed) {
+    acknowledged = failed;
+    resumeSuspended();
+  }
+
+  private void resumeSuspended() {
+    List<Receive> waiting = List.copyOf(suspended);
+    suspended.clear();
+    waiting.forEach(Receive::resume);
+  }
+
+  /** Returns the error for a rank that {@link #hasRank} has refused. */
+  MpiError refusalOf(int peer) {
+    return revocation != null
+        ? revocation
+        : ErrorClass.RANK.error("there is no rank " + peer + " among " + size);
   }
 
   boolean hasRank(int peer) {
@@ -272,7 +317,7 @@ public final class Channel {
   private boolean peeksAtAll() {
     boolean all = size > 1;
     for (int peer = 0; peer < size && all && !peekable; peer++) {
-      all = lane(peer).canPeek || lane(peer).process == worker.family().peers().self();
+      all = lane(peer).canPeek || lane(peer).process == worker.peers().self();
     }
     peekable = all;
     return all;
@@ -296,13 +341,14 @@ public final class Channel {
 
   /** Gives a receive that has been begun its message, or has it wait for one. */
   void post(Receive receive, int source, int tag) {
-    UnexpectedMessage early = layer.unexpected.find(context, source, tag);
+    UnexpectedMessage early =
+        revocation == null ? layer.unexpected.find(context, source, tag) : null;
     if (early != null) {
       layer.unexpected.remove(early);
       layer.handlers.deliver(early, receive);
       return;
     }
-    MpiError loss = layer.isAnyLost() ? lossOf(source) : null;
+    MpiError loss = layer.isTroubled() ? lossOf(source) : null;
     if (loss == null) {
       posted.add(receive);
     } else {
@@ -336,12 +382,13 @@ public final class Channel {
    * @throws MpiError if none can ever come
    */
   public @Nullable UnexpectedMessage probe(int source, int tag, boolean take) {
-    UnexpectedMessage early = layer.unexpected.find(context, source, tag);
+    UnexpectedMessage early =
+        revocation == null ? layer.unexpected.find(context, source, tag) : null;
     if (early == null) {
       if (layer.takeWatchTurn()) {
         watch(source);
       }
-      MpiError loss = layer.isAnyLost() ? lossOf(source) : null;
+      MpiError loss = layer.isTroubled() ? lossOf(source) : null;
       if (loss != null) {
         throw loss;
       }
@@ -367,7 +414,7 @@ public final class Channel {
 
   /** Returns the error for an operation that needs all of the channel's processes, or null. */
   public @Nullable MpiError loss() {
-    return layer.lossAmong(peers);
+    return revocation != null ? revocation : layer.lossAmong(peers, Set.of());
   }
 
   /** Makes sure that the loss of a rank that is waited for will be noticed. */
@@ -376,23 +423,29 @@ public final class Channel {
       lane(source).endpoint.expect();
       return;
     }
-    for (int peer = 0; peer < size(); peer++) {
-      lane(peer).endpoint.expect();
+    for (long suspect : worker.peers().suspects()) {
+      if (peers.rankOf(suspect) >= 0) {
+        layer.watch(suspect);
+      }
     }
   }
 
   /** Returns whether a receive from {@code source} is bound to fail unless its message has come. */
   boolean hasLost(int source) {
-    return layer.isAnyLost() && lossOf(source) != null;
+    return layer.isTroubled() && lossOf(source) != null;
   }
 
   @Nullable MpiError lossOf(int source) {
-    MpiError direct = source == ANY_SOURCE ? loss() : lane(source).loss();
+    if (revocation != null) {
+      return revocation;
+    }
+    MpiError direct =
+        source == ANY_SOURCE ? layer.lossAmong(peers, acknowledged) : lane(source).loss();
     return direct == null && collective ? loss() : direct;
   }
 
   String describe(String what, int peer, int tag) {
-    String who = !hasRank(peer) ? "any rank" : "rank " + peer + " (" + lane(peer).endpoint + ")";
+    String who = peer < 0 ? "any rank" : "rank " + peer + " (" + lane(peer).endpoint + ")";
     String which = tag == ANY_TAG ? "any tag" : "tag " + tag;
     return what
         + " "
@@ -404,11 +457,26 @@ public final class Channel {
   }
 
   private Lane findLane(int peer) {
+    if (peer >= MOST_NEAR) {
+      return findFarLane(peer);
+    }
     if (peer >= lanes.length) {
-      lanes = Arrays.copyOf(lanes, Math.min(size, 2 * peer + 1));
+      lanes = Arrays.copyOf(lanes, Math.min(Math.min(size(), MOST_NEAR), 2 * peer + 1));
     }
     Lane lane = layer.laneTo(peers.processAt(peer));
     lanes[peer] = lane;
+    return lane;
+  }
+
+  private Lane findFarLane(int peer) {
+    if (farLanes == null) {
+      farLanes = new SparseTable<>();
+    }
+    Lane lane = farLanes.get(peer);
+    if (lane == null) {
+      lane = layer.laneTo(peers.processAt(peer));
+      farLanes.put(peer, lane);
+    }
     return lane;
   }
 }

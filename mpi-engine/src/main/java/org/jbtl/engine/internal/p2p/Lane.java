@@ -8,6 +8,7 @@ import org.jbtl.btl.Capability;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Limits;
+import org.jbtl.btl.Rail;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.mpool.Span;
@@ -35,6 +36,9 @@ final class Lane {
   final int longestPiece;
   final boolean sendsInPlace;
   final boolean canPeek;
+
+  /** Empty unless there are several. */
+  final List<Rail> rails;
 
   /** Whether pieces are copied through memory that both ranks' processors cache. */
   private final boolean sharesCaches;
@@ -94,6 +98,7 @@ final class Lane {
 
     this.sharesCaches = endpoint.peer().visible() && !sendsInPlace;
     this.flow = new FlowControl(this, budget);
+    this.rails = layer.railsTo(process);
   }
 
   /**

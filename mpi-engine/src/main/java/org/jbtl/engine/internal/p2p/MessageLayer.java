@@ -11,12 +11,15 @@ import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.ErrorHandler;
+import org.jbtl.btl.Rail;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
+import org.jbtl.engine.internal.MpiParameters;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.PeerTable;
 import org.jbtl.engine.internal.Slots;
+import org.jbtl.engine.internal.Worker;
 import org.jbtl.mca.Parameters;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +41,10 @@ public final class MessageLayer implements ErrorHandler {
   final Convertor scratch = new Convertor();
   final Convertor secondScratch = new Convertor();
   final Span claimed = new Span();
+  final Worker worker;
+  private final ControlMessages control = new ControlMessages(this);
+  private final @Nullable FailureDetector detector;
+  private final long stripeSize;
   private final PeerTable peers;
   private final int workerIndex;
   private final FlowBudget budget;
@@ -49,7 +56,12 @@ public final class MessageLayer implements ErrorHandler {
   private final ArrayDeque<Receive> spareReceives = new ArrayDeque<>();
   long polls;
   boolean deferred;
+  boolean hasControl;
   private final boolean hasDistantPeers;
+
+  /** Whether a peer has been lost or a channel revoked, so that receives must look. */
+  private boolean troubled;
+
   private long nextWatch = System.nanoTime() + WATCH_NANOS;
   private long nextTick = System.nanoTime();
   private @Nullable CollectiveListener collectives;
@@ -59,12 +71,17 @@ public final class MessageLayer implements ErrorHandler {
   private boolean finalizing;
 
   @SuppressWarnings("this-escape") // the modules only keep the reference
-  public MessageLayer(
-      PeerTable peers, int workerIndex, List<BtlModule> modules, Parameters parameters) {
-    this.peers = peers;
-    this.workerIndex = workerIndex;
+  public MessageLayer(Worker worker, List<BtlModule> modules, Parameters parameters) {
+    this.worker = worker;
+    peers = worker.peers();
+    workerIndex = worker.index();
+    stripeSize = parameters.get(MpiParameters.STRIPE_SIZE);
     budget = new FlowBudget(parameters);
-    hasDistantPeers = peers.hasDistantPeers();
+    hasDistantPeers = !peers.btl().job().seesAll();
+    detector = hasDistantPeers && workerIndex == 0 ? new FailureDetector(this, peers) : null;
+    if (detector != null) {
+      control.listen(ControlMessages.Topic.DEATH, detector);
+    }
     for (BtlModule module : modules) {
       handlers.listenOn(module);
       module.onError(this);
@@ -74,6 +91,9 @@ public final class MessageLayer implements ErrorHandler {
   /** Follows each progress of the transports; adds 1 to their work if waiting messages left. */
   public int progress(int work, boolean programWaits) {
     deferred = false;
+    if (hasControl) {
+      work += control.deliver();
+    }
     int period = work == 0 ? IDLE_POLLS_PER_CLOCK_READ : BUSY_POLLS_PER_CLOCK_READ;
     if ((++polls & (period - 1)) == 0) {
       readClock(programWaits);
@@ -83,6 +103,70 @@ public final class MessageLayer implements ErrorHandler {
 
   public void listen(CollectiveListener listener) {
     collectives = listener;
+  }
+
+  public ControlMessages control() {
+    return control;
+  }
+
+  public long stripeSize() {
+    return stripeSize;
+  }
+
+  /** Returns the paths over which long data to a process is striped, or none. */
+  public List<Rail> railsTo(long process) {
+    return peers.rails(process, workerIndex);
+  }
+
+  public List<Endpoint> endpointsInUse() {
+    List<Endpoint> endpoints = new ArrayList<>();
+    for (Lane lane : lanes) {
+      if (lane.rails.isEmpty()) {
+        endpoints.add(lane.endpoint);
+      }
+      lane.rails.forEach(rail -> endpoints.add(rail.endpoint()));
+    }
+    return endpoints;
+  }
+
+  /** Makes sure that the loss of a process will be noticed. */
+  public void watch(long process) {
+    laneTo(process).endpoint.expect();
+  }
+
+  /** Returns the processes that this worker has lost, in the order in which it did. */
+  public List<Long> lostProcesses() {
+    return lost.stream().map(lane -> lane.process).toList();
+  }
+
+  public boolean isLost(long process) {
+    for (int i = 0; i < lost.size(); i++) {
+      if (lost.get(i).process == process) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean isSuspect(long process) {
+    return isLost(process) || peers.suspects().contains(process);
+  }
+
+  /** Ends the operations of a channel that has been revoked, and drops its messages. */
+  void interrupt(Channel revoked, MpiError cause) {
+    troubled = true;
+    for (Operation operation : pending()) {
+      if (operation instanceof Send send) {
+        send.interrupt(revoked, cause);
+      } else if (operation instanceof Receive receive
+          && receive.isPosted()
+          && receive.channel().equals(revoked)) {
+        receive.abandon(cause);
+      }
+    }
+    for (UnexpectedMessage early : unexpected.of(revoked.context)) {
+      discard(early);
+    }
   }
 
   /** Has {@code listener} told of each lost peer, after the sends and receives that needed it. */
@@ -147,6 +231,9 @@ public final class MessageLayer implements ErrorHandler {
     if (now - nextWatch > 0) {
       nextWatch = now + WATCH_NANOS;
       probeMayWatch = true;
+      if (detector != null && !finalizing) {
+        detector.watchNext();
+      }
       for (Receive receive : posted.all()) {
         receive.channel().watch(receive.source());
       }
@@ -243,7 +330,15 @@ public final class MessageLayer implements ErrorHandler {
   @Override
   public void onError(Endpoint endpoint, BtlException failure) {
 
-    Lane lane = laneOf(endpoint);
+    Lane lane = laneTo(peers.idOf(endpoint.peer()));
+    if (!lane.endpoint.equals(endpoint)) {
+      return; // a further rail, whose stripes go to the others
+    }
+    for (int i = 1; i < lane.rails.size(); i++) {
+      Endpoint rail = lane.rails.get(i).endpoint();
+      rail.module().removePeer(rail);
+    }
+    troubled = true;
     MpiError loss = MpiError.from(failure);
     List<Operation> pending = pending();
     lost.add(lane);
@@ -260,6 +355,9 @@ public final class MessageLayer implements ErrorHandler {
     if (lossListener != null) {
       lossListener.onError(endpoint, failure);
     }
+    if (detector != null && failure.reason() != BtlException.Reason.CLOSED) {
+      detector.suspect(lane.process);
+    }
   }
 
   /** Returns this worker's endpoint for a process. */
@@ -275,16 +373,19 @@ public final class MessageLayer implements ErrorHandler {
     return endpoint.attachment() instanceof Lane lane ? lane : openLane(endpoint);
   }
 
-  boolean isAnyLost() {
-    return !lost.isEmpty();
+  boolean isTroubled() {
+    return troubled;
   }
 
-  /** Returns the error for an operation that depends on all of {@code needed}, or null. */
-  @Nullable MpiError lossAmong(ProcessGroup needed) {
+  /**
+   * Returns the error for an operation that depends on all of {@code needed} but the excused, or
+   * null.
+   */
+  @Nullable MpiError lossAmong(ProcessGroup needed, Set<Long> excused) {
     for (int i = 0; i < lost.size(); i++) {
       Lane lane = lost.get(i);
 
-      if (!finalizing && needed.rankOf(lane.process) >= 0) {
+      if (!finalizing && needed.rankOf(lane.process) >= 0 && !excused.contains(lane.process)) {
         return lane.loss();
       }
     }

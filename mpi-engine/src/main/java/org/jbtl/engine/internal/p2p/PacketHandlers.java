@@ -1,5 +1,6 @@
 package org.jbtl.engine.internal.p2p;
 
+import java.util.List;
 import java.util.Objects;
 import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Endpoint;
@@ -7,6 +8,7 @@ import org.jbtl.btl.MessageHandler;
 import org.jbtl.btl.PlacingHandler;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.rail.RailKeys;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ final class PacketHandlers {
     module.onMessage(Wire.CTS, new CtsHandler());
     module.onMessage(Wire.SIGNAL, new SignalHandler());
     module.onMessage(Wire.NOTICE, new NoticeHandler());
+    module.onMessage(Wire.CONTROL, layer.control());
   }
 
   /** Gives a message that came early to its receive. */
@@ -48,7 +51,7 @@ final class PacketHandlers {
         if (early.key != null) {
           receive.origin().set(early.key);
         }
-        receive.rendezvous();
+        receive.rendezvous((early.flags & Wire.STRIPED) == 0 ? List.of() : early.paths);
       } else if (!receive.stream(0, 0, early.storage, 0, early.stored)) {
         lane.streamingInto = null;
         lane.streamingTo = receive;
@@ -135,10 +138,15 @@ final class PacketHandlers {
               && (eager ? body <= length && length <= LONGEST_EAGER : length >= 0)
               && (!keyed || body == RemoteKey.BYTES),
           "a malformed announcement");
+      List<RailKeys.Path> paths =
+          eager || (flags & Wire.STRIPED) == 0
+              ? List.of()
+              : RailKeys.read(lane.rails, message, Wire.RTS_BYTES);
       long pair = message.getLong(Wire.SOURCE);
       Receive receive = takePosted(message, pair);
       if (receive == null) {
         UnexpectedMessage early = keep(lane, message, length, flags, message.getLong(Wire.SEND));
+        early.paths = paths;
         if (keyed) {
           early.key =
               (early.key == null ? new RemoteKey() : early.key).readFrom(message, Wire.RTS_BYTES);
@@ -153,7 +161,7 @@ final class PacketHandlers {
         receive.origin().readFrom(message, Wire.RTS_BYTES);
       }
       if (!eager) {
-        receive.rendezvous();
+        receive.rendezvous(paths);
       } else if (!receive.stream(0, 0, message, Wire.RTS_BYTES, body)) {
         lane.streamingTo = receive;
       }

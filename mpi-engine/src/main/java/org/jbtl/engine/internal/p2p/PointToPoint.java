@@ -202,7 +202,7 @@ public final class PointToPoint {
       throw badTag(tag);
     }
     if (!on.hasRank(destination) && destination != PROC_NULL) {
-      throw badRank(on, destination);
+      throw on.refusalOf(destination);
     }
     type.bind(on.scratch(), buffer, offset, count, false).clear();
   }
@@ -316,15 +316,11 @@ public final class PointToPoint {
       throw badTag(tag);
     }
     if (!on.hasRank(source) && source != ANY_SOURCE && source != PROC_NULL) {
-      throw badRank(on, source);
+      throw on.refusalOf(source);
     }
   }
 
   private static MpiError badTag(int tag) {
     return ErrorClass.TAG.error("tag " + tag + " is not from 0 to " + Integer.MAX_VALUE);
-  }
-
-  private static MpiError badRank(Channel on, int rank) {
-    return ErrorClass.RANK.error("there is no rank " + rank + " among " + on.size());
   }
 }

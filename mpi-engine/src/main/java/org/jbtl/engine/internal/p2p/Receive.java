@@ -1,5 +1,6 @@
 package org.jbtl.engine.internal.p2p;
 
+import java.util.List;
 import java.util.Objects;
 import org.jbtl.btl.BtlException;
 import org.jbtl.btl.Capability;
@@ -16,6 +17,8 @@ import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.match.Entry;
+import org.jbtl.engine.internal.rail.RailKeys;
+import org.jbtl.engine.internal.rail.StripedTransfer;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +76,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private boolean cancelled;
   private boolean askedForStream;
 
+  /** Whether a failure that the program has yet to acknowledge only suspends it. */
+  private boolean outlastsFailures;
+
   /**
    * Whether it refers to the program's memory, as one that took its message flat no longer does.
    */
@@ -123,6 +129,11 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   @Override
   public void cancel() {
+    if (isSuspended()) {
+      channel().suspended.remove(this);
+      restart();
+      stage = POSTED;
+    }
     if (stage == POSTED) {
       layer.posted.remove(this);
       cancelled = true;
@@ -290,14 +301,18 @@ public final class Receive extends Operation implements Outgoing, Completion {
     return origin;
   }
 
-  void rendezvous() {
+  void rendezvous(List<RailKeys.Path> paths) {
     expected = bytes();
     if (expected == 0) {
       proceed(TO_SEND_FIN);
       return;
     }
     id = layer.receives.add(this);
-    proceed((flags & Wire.KEYED) != 0 && isInPlace() ? TO_GET : TO_SEND_CTS);
+    if (paths.size() > 1 && isInPlace()) {
+      stripe(paths);
+    } else {
+      proceed((flags & Wire.KEYED) != 0 && isInPlace() ? TO_GET : TO_SEND_CTS);
+    }
   }
 
   boolean isStreamingFrom(Lane from) {
@@ -346,9 +361,49 @@ public final class Receive extends Operation implements Outgoing, Completion {
   void abandon(MpiError loss) {
     layer.posted.remove(this);
     if (stage != IDLE && stage != VACANT) {
-      problem = loss;
+      boolean unmatched = stage == POSTED && source == ANY_SOURCE;
+      problem = unmatched && outlastsFailures ? suspend(loss) : loss;
       conclude();
     }
+  }
+
+  /**
+   * Makes a receive from any source wait on, once the program has acknowledged the failures that
+   * interrupt it.
+   */
+  public void outlastFailures() {
+    outlastsFailures = true;
+    MpiError early = error();
+    if (early != null && source == ANY_SOURCE) {
+      fail(suspend(early));
+    }
+  }
+
+  @Override
+  public boolean isSuspended() {
+    MpiError error = error();
+    return error != null && error.errorClass() == ErrorClass.PROC_FAILED_PENDING;
+  }
+
+  /** Posts a suspended receive again. */
+  void resume() {
+    restart();
+    stage = POSTED;
+    if (flat == null) {
+      TypeMap.retain(data());
+    }
+    channel().post(this, source, tag);
+  }
+
+  private MpiError suspend(MpiError cause) {
+    if (cause.errorClass() != ErrorClass.PROC_ABORTED) {
+      return cause;
+    }
+    channel().suspended.add(this);
+    return new MpiError(
+        ErrorClass.PROC_FAILED_PENDING,
+        "the receive from any source waits on after ackFailed: " + cause.getMessage(),
+        cause);
   }
 
   private void await(Channel on, int wantedSource, int wantedTag) {
@@ -358,6 +413,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
     tag = wantedTag;
     length = 0;
     cancelled = false;
+    outlastsFailures = false;
     stage = POSTED;
   }
 
@@ -368,6 +424,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   private void forgetMemory() {
+    if (isSuspended()) {
+      channel().suspended.remove(this);
+    }
     if (data != null) {
       data.clear();
     }
@@ -436,6 +495,20 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private void proceed(int next) {
     stage = next;
     lane().submit(this);
+  }
+
+  private void stripe(List<RailKeys.Path> paths) {
+    long own = id;
+    stage = GETTING;
+    // The loss of the peer may have ended this receive by then.
+    Completion done =
+        failure -> {
+          if (id == own) {
+            onComplete(failure);
+          }
+        };
+    layer.worker.track(
+        new StripedTransfer(Transfer.Kind.GET, paths, data().memory(), 0, expected, done));
   }
 
   private boolean get() {

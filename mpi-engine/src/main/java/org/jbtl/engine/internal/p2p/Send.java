@@ -15,6 +15,7 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.rail.RailKeys;
 import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ public final class Send extends Operation implements Outgoing, Completion {
   private final MessageLayer layer;
   private final Convertor data = new Convertor();
   private @Nullable Registration registration;
+  private @Nullable RailKeys railKeys;
   private @Nullable RemoteKey target;
   private @Nullable Channel channel;
   private @Nullable Lane lane;
@@ -151,6 +153,20 @@ public final class Send extends Operation implements Outgoing, Completion {
       leftInQueue = true;
       abandon(cause);
     } else if (demoted && !cancelRequested) {
+      refusal = cause;
+      cancel();
+    }
+  }
+
+  /** Ends the send with an error, unless its data is already on its way. */
+  void interrupt(Channel revoked, MpiError cause) {
+    if (!revoked.equals(channel)) {
+      return;
+    }
+    if (stage == Stage.TO_START) {
+      leftInQueue = true;
+      abandon(cause);
+    } else if (stage == Stage.AWAITING_RECEIVER && !cancelRequested) {
       refusal = cause;
       cancel();
     }
@@ -307,13 +323,17 @@ public final class Send extends Operation implements Outgoing, Completion {
     } else if (!synchronous && length <= via.inlineLimit && problem == null) {
       return sendInline(via);
     }
-    boolean keyed = length > via.inlineLimit && offerKey(via);
+    RailKeys stripes = offerRails(via);
+    boolean keyed = stripes == null && length > via.inlineLimit && offerKey(via);
     // A synchronous send waits for the receiver in any case, so only one piece goes ahead.
     long eagerLimit = synchronous ? Math.min(via.eagerLimit, via.pieceLimit) : via.eagerLimit;
     boolean eager = !keyed && length <= eagerLimit && via.flow.hasCredit();
     boolean dataFollows = eager && !synchronous && goesInPlace(via, length);
     int piece = eager && !dataFollows ? (int) Math.min(length, via.pieceLimit) : 0;
-    Span room = via.claim(Wire.RTS, Wire.RTS_BYTES + (keyed ? RemoteKey.BYTES : piece));
+    Span room =
+        via.claim(
+            Wire.RTS,
+            Wire.RTS_BYTES + (stripes != null ? stripes.bytes() : keyed ? RemoteKey.BYTES : piece));
     if (room == null) {
       withdrawKey();
       return false;
@@ -323,12 +343,15 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
     if (keyed) {
       Objects.requireNonNull(registration).key().writeTo(room, Wire.RTS_BYTES);
+    } else if (stripes != null) {
+      stripes.writeTo(room, Wire.RTS_BYTES);
     }
     pack(room, Wire.RTS_BYTES, piece);
     int flags =
         (eager ? Wire.EAGER : 0)
             | (synchronous ? Wire.SYNCHRONOUS : 0)
             | (keyed ? Wire.KEYED : 0)
+            | (stripes != null ? Wire.STRIPED : 0)
             | (data.isContiguous() ? Wire.CONTIGUOUS : 0);
     Wire.putEnvelope(room.address(), channel().context, source, tag);
     room.putLong(Wire.LENGTH, length).putLong(Wire.SEND, id).putInt(Wire.FLAGS, flags | damage());
@@ -360,6 +383,15 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
   }
 
+  private @Nullable RailKeys offerRails(Lane via) {
+    if (!via.rails.isEmpty()
+        && data.size() >= Math.max(layer.stripeSize(), via.eagerLimit + 1L)
+        && data.isContiguous()) {
+      railKeys = new RailKeys(via.rails, via.longestPiece, data.memory(), Access.READ);
+    }
+    return railKeys;
+  }
+
   private boolean offerKey(Lane via) {
     BtlModule module = via.endpoint.module();
     if (!data.isContiguous()
@@ -378,8 +410,13 @@ public final class Send extends Operation implements Outgoing, Completion {
   }
 
   private void withdrawKey() {
+
     if (registration != null) {
       registration.close();
+    }
+    if (railKeys != null) {
+      railKeys.close();
+      railKeys = null;
     }
   }
 

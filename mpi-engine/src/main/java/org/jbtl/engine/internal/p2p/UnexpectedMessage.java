@@ -1,7 +1,9 @@
 package org.jbtl.engine.internal.p2p;
 
+import java.util.List;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.engine.internal.match.Entry;
+import org.jbtl.engine.internal.rail.RailKeys;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ public final class UnexpectedMessage {
   int flags;
   long sendId;
   @Nullable RemoteKey key;
+  List<RailKeys.Path> paths = List.of();
 
   UnexpectedMessage(Lane lane, int capacity) {
     this.lane = lane;

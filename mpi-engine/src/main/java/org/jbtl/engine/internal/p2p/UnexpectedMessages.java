@@ -69,6 +69,10 @@ final class UnexpectedMessages {
     return collective.isEmpty() ? List.of() : collective.all();
   }
 
+  List<UnexpectedMessage> of(long context) {
+    return queueOf(context).all().stream().filter(early -> early.context() == context).toList();
+  }
+
   private UnexpectedQueue<UnexpectedMessage> queueOf(long context) {
     return (context & Channel.COLLECTIVE_BIT) == 0 ? pointToPoint : collective;
   }

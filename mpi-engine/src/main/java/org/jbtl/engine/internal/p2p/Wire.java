@@ -14,6 +14,7 @@ import org.jbtl.mpool.internal.Raw;
  * CTS     send 8 | receive 8 | wanted 8 | flags 4 | unused 4 | key, if the sender is to put
  * SIGNAL    kind 4 | flags 4 | value 8
  * NOTICE    context 8 | source 4 | tag 4 | kind 4
+ * CONTROL  topic 1 | whether more follows 1 | a piece of the body
  * </pre>
  *
  * <p>A source holds a rank in its low 18 bits and, in a collective, the call's signature above.
@@ -32,6 +33,7 @@ final class Wire {
 
   // 6 and 7 are those of windows.
   static final int SYNC = 8;
+  static final int CONTROL = 9;
 
   static final int CONTEXT = 0;
   static final int SOURCE = 8;
@@ -75,6 +77,9 @@ final class Wire {
 
   /** Flag: the data could not be read or moved; what was sent in its place means nothing. */
   static final int DAMAGED = 16;
+
+  /** Flag: {@link org.jbtl.engine.internal.rail.RailKeys} follow the header. */
+  static final int STRIPED = 32;
 
   /** Stands for the receive in DATA that continues the sender's latest eager message. */
   static final long EAGER_STREAM = -1;

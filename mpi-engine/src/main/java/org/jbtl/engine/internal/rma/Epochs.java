@@ -35,7 +35,7 @@ public final class Epochs {
   private final Context context;
   private final Channel channel;
   private final Worker worker;
-  private final Target[] targets;
+  private final Targets targets;
   private final WindowLocks locks;
   private final Completions completions;
   private final boolean allLockable;
@@ -51,18 +51,19 @@ public final class Epochs {
   private int assertionOfLockAll;
   private int holds;
 
-  Epochs(Context context, List<Target> targets, WindowLocks locks, Completions completions) {
+  Epochs(
+      Context context,
+      Targets targets,
+      boolean allLockable,
+      WindowLocks locks,
+      Completions completions) {
     this.context = context;
     this.channel = context.pointToPoint();
     this.worker = channel.worker();
-    this.targets = targets.toArray(new Target[0]);
+    this.targets = targets;
     this.locks = locks;
     this.completions = completions;
-    boolean lockable = true;
-    for (Target target : targets) {
-      lockable &= target.lockable;
-    }
-    allLockable = lockable;
+    this.allLockable = allLockable;
   }
 
   public void fence(int assertion) {
@@ -159,7 +160,7 @@ public final class Epochs {
     if (started || lockedAll || target.hold != Hold.NONE) {
       throw ErrorClass.RMA_SYNC.error("an access epoch on rank " + rank + " is already open");
     }
-    checkLockable(target.lockable && targets[ownRank()].lockable);
+    checkLockable(target.lockable && target(ownRank()).lockable);
     acquire(target, exclusive, assertion);
   }
 
@@ -180,7 +181,7 @@ public final class Epochs {
     checkLockable(allLockable);
     opened.clear();
     assertionOfLockAll = assertion;
-    lockLazily(targets[ownRank()]);
+    lockLazily(target(ownRank()));
     lockedAll = true;
   }
 
@@ -232,7 +233,7 @@ public final class Epochs {
 
   /** Returns a target that may be accessed with no more ado, or null. */
   @Nullable Target admitted(int rank) {
-    Target target = rank >= 0 && rank < targets.length ? targets[rank] : null;
+    Target target = targets.known(rank);
     return target != null && (target.hold != Hold.NONE || fenced) && target.permit == null
         ? target
         : null;
@@ -344,10 +345,7 @@ public final class Epochs {
   }
 
   private Target target(int rank) {
-    if (rank < 0 || rank >= targets.length) {
-      throw ErrorClass.RANK.error("there is no rank " + rank + " among " + targets.length);
-    }
-    return targets[rank];
+    return targets.described(rank);
   }
 
   private void checkMembers(ProcessGroup processes) {
@@ -359,7 +357,7 @@ public final class Epochs {
   }
 
   private Target memberOf(ProcessGroup processes, int index) {
-    return targets[context.group().rankOf(processes.processAt(index))];
+    return targets.named(context.group().rankOf(processes.processAt(index)));
   }
 
   private void checkClosed(String action) {

@@ -189,7 +189,7 @@ final class RequestHandler extends PolledOperation implements MessageHandler {
     to.commit();
   }
 
-  private @Nullable RmaWindow windowOf(long id) {
+  @Nullable RmaWindow windowOf(long id) {
     if (latest == null || latest.id() != id) {
       latest = windows.get(id);
     }

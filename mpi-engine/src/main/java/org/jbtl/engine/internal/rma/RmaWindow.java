@@ -2,11 +2,13 @@ package org.jbtl.engine.internal.rma;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jbtl.btl.BtlModule;
-import org.jbtl.btl.Capability;
 import org.jbtl.btl.Endpoint;
+import org.jbtl.btl.Rail;
 import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.engine.Element;
@@ -25,15 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory that a group of ranks has opened to each other, and the keys to it. */
 public final class RmaWindow {
-  private static final int KEYS_BYTES = 2 * RemoteKey.BYTES;
-  private static final int ELEMENT = 8;
-  private static final int LOCKABLE = 9;
-  private static final int ALONE = 10;
-  private static final int MODULES = 11;
 
   private final Context context;
   private final List<Registration> registrations = new ArrayList<>();
   private final @Nullable Directory directory;
+  private final Targets targets;
   private final Epochs epochs;
   private final Accesses accesses;
   private final long id;
@@ -56,21 +54,27 @@ public final class RmaWindow {
     context = Contexts.duplicate(parent);
     context.setName("a window");
     Worker worker = context.worker();
-    List<Target> targets = new ArrayList<>();
-    List<BtlModule> modules = new ArrayList<>();
-    for (long process : context.group().toArray()) {
-      targets.add(new Target(targets.size(), worker.layer().endpointTo(process)));
-      if (!modules.contains(targets.getLast().endpoint.module())) {
-        modules.add(targets.getLast().endpoint.module());
-      }
-    }
+    List<BtlModule> modules = modulesInUse();
     directory = memory == null ? new Directory(modules) : null;
     id = context.pointToPoint().context();
     own = memory == null ? null : memory.memory();
-    worker.windowService().requests().add(this);
+    boolean allLockable;
     context.team().beginCall(CollectiveKind.WINDOW_CREATE);
     try {
-      exchangeKeys(targets, modules, memory, displacementUnit, lockable);
+      targets =
+          new Targets(
+              context,
+              new Targets.Own(
+                  displacementUnit,
+                  memory == null ? Element.BYTE : memory.held(),
+                  lockable,
+                  !isMappable(),
+                  memory != null,
+                  open(modules)));
+      worker.windowService().requests().add(this);
+      allLockable =
+          InternalCollectives.allReduce(context.team(), lockable ? 1 : 0, Operator.MIN) == 1;
+      targets.announce();
     } catch (RuntimeException e) {
       withdraw();
       throw e;
@@ -81,7 +85,7 @@ public final class RmaWindow {
     MessagePath messages = new MessagePath(worker, id);
     WindowLocks locks = new WindowLocks(context.pointToPoint(), transfers);
     Completions completions = new Completions(worker, messages);
-    epochs = new Epochs(context, targets, locks, completions);
+    epochs = new Epochs(context, targets, allLockable, locks, completions);
     accesses =
         new Accesses(worker, epochs, completions, new MappedPath(locks), transfers, messages, own);
   }
@@ -133,6 +137,10 @@ public final class RmaWindow {
     return id;
   }
 
+  Targets targets() {
+    return targets;
+  }
+
   /** Returns the memory that a request names, which a registration retains; or null. */
   @Nullable Span memoryAt(long region) {
     return directory == null ? own : directory.memoryAt(region);
@@ -164,53 +172,42 @@ public final class RmaWindow {
     }
   }
 
-  /**
-   * Each rank's entry: its displacement unit (8), element (1), whether it may be locked (1) and
-   * whether no other rank can map its memory (1); for each rank, which of the modules reaches it
-   * (1); and for each module, the keys to the memory and to the locks.
-   */
-  private void exchangeKeys(
-      List<Target> targets,
-      List<BtlModule> modules,
-      @Nullable Exposed memory,
-      long unit,
-      boolean lockable) {
-    int keysOffset = MODULES + targets.size();
-    long mostModules = InternalCollectives.allReduce(context.team(), modules.size(), Operator.MAX);
-    byte[] mine = new byte[keysOffset + (int) mostModules * KEYS_BYTES];
-    Span entry = Span.of(mine).putLong(0, unit);
-    entry.putByte(ELEMENT, (byte) (memory == null ? Element.BYTE : memory.held()).code());
-    entry.putByte(LOCKABLE, (byte) (lockable ? 1 : 0));
-    entry.putByte(ALONE, (byte) (isMappable(targets) ? 0 : 1));
-    for (Target target : targets) {
-      entry.putByte(MODULES + target.rank, (byte) modules.indexOf(target.endpoint.module()));
+  /** In a lazy job any module may come to serve a member. */
+  private List<BtlModule> modulesInUse() {
+    Worker worker = context.worker();
+    if (worker.peers().btl().job().isLazy()) {
+      return worker.modules();
     }
-    for (int i = 0; i < modules.size(); i++) {
-      int at = keysOffset + i * KEYS_BYTES;
-      open(modules.get(i), memory == null ? directory().table(i) : memory.memory())
-          .writeTo(entry, at);
-      open(modules.get(i), control).writeTo(entry, at + RemoteKey.BYTES);
+    Set<BtlModule> modules = new LinkedHashSet<>();
+    for (long process : context.group().toArray()) {
+      modules.add(worker.layer().endpointTo(process).module());
+      for (Rail rail : worker.layer().railsTo(process)) {
+        modules.add(rail.endpoint().module());
+      }
     }
-    Span entries = Span.of(InternalCollectives.allGather(context.team(), mine));
-    for (Target target : targets) {
-      entry.wrap(entries, (long) target.rank * mine.length, mine.length);
-      int at = keysOffset + entry.getByte(MODULES + context.rank()) * KEYS_BYTES;
-      target.displacementUnit = entry.getLong(0);
-      target.held = Element.ofCode(entry.getByte(ELEMENT));
-      target.lockable = entry.getByte(LOCKABLE) != 0;
-      target.takesAtomics =
-          entry.getByte(ALONE) != 0
-              && target.rank != context.rank()
-              && target.endpoint.module().has(Capability.ATOMICS);
-      // No rank closes these before all have completed their accesses.
-      target.memory.readFrom(entry, at).trust();
-      target.control.readFrom(entry, at + RemoteKey.BYTES).trust();
-    }
+    return List.copyOf(modules);
   }
 
-  private boolean isMappable(List<Target> targets) {
-    for (Target target : targets) {
-      if (target.rank != context.rank() && target.endpoint.mayMap()) {
+  private Map<BtlModule, Targets.Keys> open(List<BtlModule> modules) {
+    Map<BtlModule, Targets.Keys> keys = new HashMap<>();
+    for (int i = 0; i < modules.size(); i++) {
+      BtlModule module = modules.get(i);
+      keys.put(
+          module,
+          new Targets.Keys(
+              open(module, own == null ? directory().table(i) : own), open(module, control)));
+    }
+    return keys;
+  }
+
+  private boolean isMappable() {
+    Worker worker = context.worker();
+    boolean lazy = worker.peers().btl().job().isLazy();
+    for (int rank = 0; rank < context.size(); rank++) {
+      long process = context.group().processAt(rank);
+      if (rank != context.rank()
+          && (!lazy || worker.peers().isLocal(process))
+          && worker.layer().endpointTo(process).mayMap()) {
         return true;
       }
     }

@@ -1,10 +1,12 @@
 package org.jbtl.engine.internal.rma;
 
+import java.util.List;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.rail.RailKeys;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's part of a window as seen from here, and this rank's dealings with it. */
@@ -26,6 +28,10 @@ final class Target {
   /** Opens the words of {@link WindowLocks}. */
   final RemoteKey control = new RemoteKey();
 
+  /** The keys to the memory on each rail, if there are several. */
+  List<RailKeys.Path> rails = List.of();
+
+  boolean described;
   long displacementUnit;
   Element held = Element.BYTE;
   boolean lockable;

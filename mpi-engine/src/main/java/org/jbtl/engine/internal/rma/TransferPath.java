@@ -5,6 +5,7 @@ import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Transfer;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.op.Reduction;
+import org.jbtl.engine.internal.rail.StripedTransfer;
 import org.jbtl.mpool.Span;
 
 /** Puts, gets and atomics as the transport's own transfers. */
@@ -17,6 +18,19 @@ final class TransferPath {
 
   /** Starts to move one run, to or from {@code local}, which lasts as long as the access. */
   void move(RmaAccess access, Transfer.Kind kind, Span local) {
+    if (access.bytes >= worker.layer().stripeSize() && access.target().rails.size() > 1) {
+      access.beginPart();
+      worker.track(
+          new StripedTransfer(
+              kind,
+              access.target().rails,
+              local,
+              access.offset + access.type.trueLowerBound(),
+              access.bytes,
+              access));
+      worker.expectAbsence(access.bytes);
+      return;
+    }
     Transfer transfer =
         take(access)
             .addLocal(local, 0, access.bytes)

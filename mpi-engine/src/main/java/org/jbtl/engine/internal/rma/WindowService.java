@@ -1,5 +1,6 @@
 package org.jbtl.engine.internal.rma;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import org.jbtl.btl.BtlException;
@@ -11,13 +12,14 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Slots;
 import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.p2p.ControlMessages;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one worker's windows share: the handlers of {@link RmaWire}'s messages, and spare accesses.
  */
-public final class WindowService implements ErrorHandler {
+public final class WindowService implements ErrorHandler, ControlMessages.Handler {
   private static final int MOST_SPARES = 1024;
 
   private final Slots<RmaAccess> awaitingReplies = new Slots<>();
@@ -32,12 +34,23 @@ public final class WindowService implements ErrorHandler {
       module.onMessage(RmaWire.REPLY, new ReplyHandler());
     }
     worker.layer().onLoss(this);
+    worker.layer().control().listen(ControlMessages.Topic.WINDOW, this);
   }
 
   /** Returns an access that its user must release. */
   public RmaAccess newAccess() {
     RmaAccess spare = spares.pollLast();
     return spare == null ? new RmaAccess(this) : spare;
+  }
+
+  @Override
+  @SuppressWarnings("ByteBufferBackingArray") // a body is a whole array
+  public void onControl(ControlMessages.Topic topic, long process, ByteBuffer body) {
+    Span message = Span.of(body.array());
+    RmaWindow window = requests.windowOf(message.getLong(0));
+    if (window != null) {
+      window.targets().onMessage(process, message);
+    }
   }
 
   @Override

@@ -21,7 +21,7 @@ final class BareWorker implements AutoCloseable {
     workers = new Workers(btl, false);
     worker = workers.first();
     worker.enter();
-    channel = new Channel(worker, 0, btl.rank(), workers.peers().job());
+    channel = new Channel(worker, 0, btl.rank(), workers.peers().members());
   }
 
   Operation send(int length, int destination) {

@@ -40,6 +40,16 @@ class PmixLayoutTest {
             "PMIX_BYTE_OBJECT=" + Pmix.BYTE_OBJECT,
             "PMIX_JOB_SIZE=" + Pmix.JOB_SIZE,
             "PMIX_APPNUM=" + Pmix.APPNUM,
-            "PMIX_COLLECT_DATA=" + Pmix.COLLECT_DATA);
+            "PMIX_COLLECT_DATA=" + Pmix.COLLECT_DATA,
+            "PMIX_NODEID=" + Pmix.NODE_ID,
+            "PMIX_HOST=" + Pmix.HOST,
+            "PMIX_STRING=" + Pmix.STRING,
+            "sizeof(pmix_app_t)=" + Pmix.APP.byteSize(),
+            "offsetof(pmix_app_t, cmd)=" + Pmix.inApp("cmd"),
+            "offsetof(pmix_app_t, argv)=" + Pmix.inApp("argv"),
+            "offsetof(pmix_app_t, cwd)=" + Pmix.inApp("cwd"),
+            "offsetof(pmix_app_t, maxprocs)=" + Pmix.inApp("maxprocs"),
+            "offsetof(pmix_app_t, info)=" + Pmix.inApp("info"),
+            "offsetof(pmix_app_t, ninfo)=" + Pmix.inApp("ninfo"));
   }
 }

@@ -30,5 +30,15 @@ int main(void) {
   TEXT(PMIX_JOB_SIZE);
   TEXT(PMIX_APPNUM);
   TEXT(PMIX_COLLECT_DATA);
+  TEXT(PMIX_NODEID);
+  TEXT(PMIX_HOST);
+  NUMBER(PMIX_STRING);
+  NUMBER(sizeof(pmix_app_t));
+  NUMBER(offsetof(pmix_app_t, cmd));
+  NUMBER(offsetof(pmix_app_t, argv));
+  NUMBER(offsetof(pmix_app_t, cwd));
+  NUMBER(offsetof(pmix_app_t, maxprocs));
+  NUMBER(offsetof(pmix_app_t, info));
+  NUMBER(offsetof(pmix_app_t, ninfo));
   return 0;
 }

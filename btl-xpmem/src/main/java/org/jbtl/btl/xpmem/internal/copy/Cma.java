@@ -13,12 +13,16 @@ import org.jbtl.btl.Peer;
 import org.jbtl.btl.internal.ProcessStatus;
 import org.jbtl.mpool.internal.Libc;
 import org.jbtl.mpool.internal.Raw;
+import org.jspecify.annotations.Nullable;
 
 /** Cross-memory attach to one process: the kernel copies between two address spaces. */
 final class Cma {
   private static final int PR_SET_PTRACER = 0x59616d61;
   private static final int CAP_SYS_PTRACE = 19;
   private static final Path YAMA = Path.of("/proc/sys/kernel/yama/ptrace_scope");
+
+  /** The ancestors that all peers so far have in common: a process can name only one tracer. */
+  private static @Nullable List<Long> shared;
 
   // Two struct iovec, each a base and a length, and a word to read into.
   private static final int LOCAL = 0;
@@ -68,8 +72,10 @@ final class Cma {
    * Lets the job's ranks attach to this process where Yama allows only ancestors to. It names their
    * nearest common ancestor, usually the launcher, rather than opening the process to everyone.
    */
-  static void admit(List<Peer> peers) {
-    List<Long> shared = ancestors(ProcessHandle.current().pid());
+  static synchronized void admit(List<Peer> peers) {
+    if (shared == null) {
+      shared = ancestors(ProcessHandle.current().pid());
+    }
     for (Peer peer : peers) {
       List<Long> theirs = peer.visible() ? ancestors(peer.pid()) : List.of();
       if (!theirs.isEmpty()) {

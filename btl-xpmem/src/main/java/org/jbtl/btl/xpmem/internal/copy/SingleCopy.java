@@ -268,7 +268,7 @@ public final class SingleCopy implements AutoCloseable {
       String failure = Probes.failure(job.parameters(), Choice.CMA);
       cmaWorks = failure == null;
       if (cmaWorks) {
-        Cma.admit(job.peers());
+        Cma.admit(job.neighbours());
         directory().publishCmaWord(new Entropy().nextLong());
       } else {
         Log.debug("xpmem: no CMA: " + failure);

@@ -108,6 +108,7 @@ final class MemoryJob {
     private volatile WakeUp sleeper;
     private volatile long messagesToLive = Long.MAX_VALUE;
     private volatile boolean dead;
+    private boolean gone;
     private int exchanges;
 
     private Rank(int number) {
@@ -123,8 +124,13 @@ final class MemoryJob {
       return dead;
     }
 
-    synchronized void die() {
+    void die() {
       dead = true;
+      leave();
+    }
+
+    private synchronized void leave() {
+      gone = true;
       watchers.forEach(watcher -> watcher.post(new Packet(number, DEATH, new byte[0])));
       watchers.clear();
       wake();
@@ -216,8 +222,8 @@ final class MemoryJob {
 
     private synchronized void watchedBy(Rank watcher) {
       watchers.add(watcher);
-      if (dead) {
-        die();
+      if (gone) {
+        leave();
       }
     }
 
@@ -278,7 +284,9 @@ final class MemoryJob {
     }
 
     @Override
-    protected void release() {}
+    protected void release() {
+      own.leave();
+    }
   }
 
   /** Like a socket, it sees its peer's death only once it has been used. */

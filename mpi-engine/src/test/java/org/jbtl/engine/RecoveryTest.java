@@ -63,6 +63,11 @@ class RecoveryTest {
           int[] word = {rank.rank()};
           if (rank.rank() == 40) {
             rank.die();
+          }
+          if (rank.rank() != 0) {
+            job.meet();
+          }
+          if (rank.isDead()) {
             return;
           }
           if (rank.rank() == 0) {
@@ -71,6 +76,7 @@ class RecoveryTest {
                 ErrorClass.PROC_ABORTED,
                 () -> world.messaging().receive(word, 0, 1, INT, -1, 1, SOURCE));
             assertThat(rank.connections.get()).isLessThan(24);
+            job.meet();
             raises(ErrorClass.PROC_FAILED_PENDING, () -> engine.requests().await(pending, null));
             assertThat(world.failed().toArray()).containsExactly(world.group().processAt(40));
             assertThat(world.acknowledgeFailed(0)).isZero();

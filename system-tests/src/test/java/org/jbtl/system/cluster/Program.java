@@ -15,7 +15,7 @@ import org.jbtl.launch.LocalJob;
 /** The command line of a rank, and ways to follow a running job. */
 final class Program {
   /** Far beyond what any step takes, even on a loaded machine. */
-  static final Duration DEADLINE = Duration.ofMinutes(2);
+  static final Duration DEADLINE = Duration.ofSeconds(Long.getLong("jbtl.test.jobSeconds", 120));
 
   private final List<String> options =
       new ArrayList<>(

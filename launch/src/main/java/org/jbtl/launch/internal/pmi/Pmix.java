@@ -29,7 +29,7 @@ final class Pmix {
   static final String JOB_SIZE = "pmix.job.size";
   static final String APPNUM = "pmix.appnum";
   static final String COLLECT_DATA = "pmix.collect";
-  static final String NODE_ID = "pmix.nodeid";
+
   static final String HOST = "pmix.host";
 
   static final StructLayout PROC =
@@ -92,6 +92,10 @@ final class Pmix {
   static native int PMIx_Fence(long procs, long procCount, long info, long infoCount);
 
   static native int PMIx_Get(long proc, String key, long info, long infoCount, long valueOut);
+
+  static native int PMIx_Resolve_nodes(long namespace, long listOut);
+
+  static native int PMIx_Resolve_peers(String node, long namespace, long procsOut, long countOut);
 
   static native int PMIx_Spawn(
       long info, long infoCount, long apps, long appCount, long namespaceOut);

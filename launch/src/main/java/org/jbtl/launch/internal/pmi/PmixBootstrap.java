@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jbtl.bootstrap.Application;
 import org.jbtl.bootstrap.Bootstrap;
@@ -38,6 +39,7 @@ public final class PmixBootstrap implements Bootstrap {
   private final int size;
   private final int applicationNumber;
   private volatile boolean leaving;
+  private int @Nullable [] hosts;
 
   private PmixBootstrap(String library) throws IOException {
     check(Pmix.PMIx_Init(proc.address(), 0, 0), "PMIx_Init of " + library);
@@ -106,7 +108,10 @@ public final class PmixBootstrap implements Bootstrap {
 
   @Override
   public int hostOf(int peer) {
-    return number(peer, Pmix.NODE_ID);
+    if (hosts == null) {
+      hosts = resolveHosts();
+    }
+    return hosts[peer];
   }
 
   @Override
@@ -160,6 +165,36 @@ public final class PmixBootstrap implements Bootstrap {
   public void close() {
     leaving = true;
     Pmix.PMIx_Finalize(0, 0);
+  }
+
+  /** Open MPI 4's server gives the node id only of local ranks, so each node is asked about. */
+  private int[] resolveHosts() {
+    int[] found = new int[size];
+    Arrays.fill(found, UNKNOWN_HOST);
+    MemorySegment out = arena.allocate(JAVA_LONG, 2);
+    if (Pmix.PMIx_Resolve_nodes(proc.address(), out.address()) != Pmix.SUCCESS
+        || out.get(JAVA_LONG, 0) == 0) {
+      return found;
+    }
+    String[] nodes =
+        MemorySegment.ofAddress(out.get(JAVA_LONG, 0))
+            .reinterpret(Long.MAX_VALUE)
+            .getString(0)
+            .split(",", -1);
+    Libc.free(out.get(JAVA_LONG, 0));
+    for (int node = 0; node < nodes.length; node++) {
+      if (Pmix.PMIx_Resolve_peers(
+              nodes[node], proc.address(), out.address(), out.address() + Long.BYTES)
+          == Pmix.SUCCESS) {
+        long bytes = out.get(JAVA_LONG, Long.BYTES) * Pmix.PROC.byteSize();
+        MemorySegment procs = MemorySegment.ofAddress(out.get(JAVA_LONG, 0)).reinterpret(bytes);
+        for (long at = Pmix.PROC_RANK; at < bytes; at += Pmix.PROC.byteSize()) {
+          found[procs.get(JAVA_INT, at)] = node;
+        }
+        Libc.free(procs.address());
+      }
+    }
+    return found;
   }
 
   private static synchronized String nextKey() {

@@ -128,7 +128,7 @@ public final class ControlMessages implements MessageHandler {
     for (int distance = 1; distance < size; distance <<= 1) {
       for (int direction = -1; direction <= 1; direction += 2) {
         long process = members.processAt(Math.floorMod(own + direction * distance, size));
-        for (int further = distance + 1; layer.isSuspect(process); further++) {
+        for (int further = distance + 1; process != self && layer.isSuspect(process); further++) {
           process = members.processAt(Math.floorMod(own + direction * further, size));
         }
         if (told.add(process)) {

@@ -41,7 +41,6 @@ class PmixLayoutTest {
             "PMIX_JOB_SIZE=" + Pmix.JOB_SIZE,
             "PMIX_APPNUM=" + Pmix.APPNUM,
             "PMIX_COLLECT_DATA=" + Pmix.COLLECT_DATA,
-            "PMIX_NODEID=" + Pmix.NODE_ID,
             "PMIX_HOST=" + Pmix.HOST,
             "PMIX_STRING=" + Pmix.STRING,
             "sizeof(pmix_app_t)=" + Pmix.APP.byteSize(),

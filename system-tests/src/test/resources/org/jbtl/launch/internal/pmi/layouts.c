@@ -30,7 +30,6 @@ int main(void) {
   TEXT(PMIX_JOB_SIZE);
   TEXT(PMIX_APPNUM);
   TEXT(PMIX_COLLECT_DATA);
-  TEXT(PMIX_NODEID);
   TEXT(PMIX_HOST);
   NUMBER(PMIX_STRING);
   NUMBER(sizeof(pmix_app_t));

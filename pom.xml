@@ -29,6 +29,8 @@
     <module>example-btl</module>
     <module>mpi-engine</module>
     <module>mpi</module>
+    <module>mpi-mpj</module>
+    <module>junit</module>
     <module>ompi-bridge</module>
     <module>examples</module>
     <module>cli</module>
@@ -92,6 +94,16 @@
       <dependency>
         <groupId>org.jbtl</groupId>
         <artifactId>btl-pcie</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jbtl</groupId>
+        <artifactId>mpi-mpj</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jbtl</groupId>
+        <artifactId>jbtl-junit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

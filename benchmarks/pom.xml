@@ -28,5 +28,10 @@
       <artifactId>jcstress-core</artifactId>
       <version>0.16</version>
     </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-all</artifactId>
+      <version>1.47.4</version>
+    </dependency>
   </dependencies>
 </project>

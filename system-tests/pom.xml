@@ -53,7 +53,12 @@
       <artifactId>junit-platform-console</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- These two only make the reactor package them first. -->
+    <!-- These only make the reactor package them first. -->
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>jbtl-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.jbtl</groupId>
       <artifactId>jbtl-all</artifactId>
@@ -87,6 +92,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Many of these jobs mostly wait. -->
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <jbtl.repository>${settings.localRepository}</jbtl.repository>
             <jbtl.maven>${maven.home}</jbtl.maven>

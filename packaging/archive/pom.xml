@@ -23,6 +23,10 @@
       <groupId>org.jbtl</groupId>
       <artifactId>cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>mpi-mpj</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -71,6 +71,16 @@
       </dependency>
       <dependency>
         <groupId>org.jbtl</groupId>
+        <artifactId>mpi-mpj</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jbtl</groupId>
+        <artifactId>jbtl-junit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jbtl</groupId>
         <artifactId>mpi-engine</artifactId>
         <version>${project.version}</version>
       </dependency>

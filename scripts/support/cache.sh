@@ -34,8 +34,8 @@ make_cache() (
   }
   record() {
     timeout 120 "$jdk/bin/java" "${launcher[@]}" -XX:AOTMode=record -XX:AOTConfiguration=launcher.conf \
-      -cp "$class_path" org.jbtl.cli.run.Run 3 false "$class_path" "${rank[@]}" \
-      -XX:AOTMode=record -XX:AOTConfiguration=rank-%p.conf -- org.jbtl.cli.run.TrainingRun || return
+      -cp "$class_path" org.jbtl.cli.run.Run -- 3 ompi '' "$class_path" 0 $((${#rank[@]} + 2)) "${rank[@]}" \
+      -XX:AOTMode=record -XX:AOTConfiguration=rank-%p.conf 1 org.jbtl.cli.run.TrainingRun || return
     local pid status=0
     pid=$(sed -n 's/^rank 0 is \([0-9]*\) .*/\1/p' log)
     create launcher.aot launcher.conf "${launcher[@]}" &

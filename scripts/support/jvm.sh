@@ -11,10 +11,10 @@ jvm_options() {
     jvm+=("$collector")
 
   # By default the young space is sized from the whole machine, and each rank would touch all of it.
-  [[ $1 != rank || ${#jvm[@]} == 0 || $chosen =~ \ (-Xm[nsx]|-XX:[A-Za-z]*(NewSize|NewRatio|Heap|RAM)) ]] ||
+  [[ $1 != *rank || ${#jvm[@]} == 0 || $chosen =~ \ (-Xm[nsx]|-XX:[A-Za-z]*(NewSize|NewRatio|Heap|RAM)) ]] ||
     jvm+=(-XX:NewSize=16m)
 
-  if [[ $lib && -r $cache && ! $chosen =~ \ (-Xshare|-XX:.?(AOT|SharedArchive|ArchiveClasses|AutoCreate)|@) ]]; then
+  if [[ $lib && -r $cache && ! $chosen =~ \ (-Xshare|-javaagent|-XX:.?(AOT|SharedArchive|ArchiveClasses|AutoCreate)|@) ]]; then
     # The JVM checks that a cache suits it, but not reliably that the jars are still the same.
     for jar in "${jars[@]}"; do
       [[ $jar -nt $cache ]] && cache=''

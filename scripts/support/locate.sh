@@ -48,7 +48,7 @@ list_jars() {
 is_built() {
   local newer
   [[ -f $lib/stamp ]] || return 1
-  newer=$(cd "$root" && find pom.xml {mpool,btl-{core,xpmem,tcp,efa,pcie},launch,mpi{,-engine},cli}/{pom.xml,src/main} \
+  newer=$(cd "$root" && find pom.xml {mpool,btl-{core,xpmem,tcp,efa,pcie},launch,mpi{,-engine,-mpj},cli}/{pom.xml,src/main} \
     packaging/{jbtl,archive}/{pom.xml,src} -newer "$lib/stamp" -print -quit 2>/dev/null)
   [[ -z $newer ]]
 }

@@ -21,6 +21,8 @@
       <excludes>
         <exclude>build.sh</exclude>
         <exclude>install.sh</exclude>
+        <exclude>benchmarks.sh</exclude>
+        <exclude>guest.sh</exclude>
       </excludes>
     </fileSet>
     <fileSet>
@@ -36,8 +38,35 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>CHANGELOG.md</include>
+        <include>examples/data/**</include>
         <include>examples/src/main/**</include>
       </includes>
+    </fileSet>
+    <fileSet>
+      <directory>../../mpi/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/mpi</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../../mpi-mpj/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/mpi-mpj</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../../btl-core/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/btl-core</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../../mpool/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/mpool</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../../launch/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/launch</outputDirectory>
+      <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>
   <dependencySets>
@@ -49,7 +78,17 @@
         <exclude>com.google.code.gson:*</exclude>
         <exclude>com.google.errorprone:*</exclude>
         <exclude>info.picocli:*</exclude>
+        <exclude>org.jbtl:mpi-mpj</exclude>
       </excludes>
+    </dependencySet>
+    <!-- It takes the place of mpi for programs of its dialect. -->
+    <dependencySet>
+      <outputDirectory>lib/mpj</outputDirectory>
+      <fileMode>0644</fileMode>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.jbtl:mpi-mpj</include>
+      </includes>
     </dependencySet>
     <!-- Kept off the ranks' class path, where it would hide a program's own copy. -->
     <dependencySet>

@@ -345,6 +345,34 @@ public class Comm implements Freeable, Cloneable {
     return sendRecv(buf, count, type, dest, sendtag, buf, count, type, source, recvtag);
   }
 
+  /**
+   * Sends a copy of a serialisable object, or null, which {@link #recvObject} receives. Like {@link
+   * #send}, it may wait for that. If the object cannot be serialised, both calls fail with {@link
+   * MPI#ERR_TYPE}.
+   */
+  public final void sendObject(@Nullable Object value, int dest, int tag) throws MPIException {
+    handle().objects().send(SendMode.STANDARD, value, 1, dest, tag);
+  }
+
+  /** Starts {@link #sendObject}. The program may change the object at once. */
+  public final Request iSendObject(@Nullable Object value, int dest, int tag) throws MPIException {
+    return handle().objects().startSend(false, value, 1, dest, tag, new Request());
+  }
+
+  /**
+   * Receives an object, under the JVM's deserialisation filter. One of another class is {@link
+   * MPI#ERR_TYPE}. To learn its source and tag, use {@link #iRecvObject}.
+   */
+  public final <T> T recvObject(Class<T> type, int source, int tag) throws MPIException {
+    return iRecvObject(type, source, tag).get();
+  }
+
+  /** Starts {@link #recvObject}. */
+  public final <T> ObjectRequest<T> iRecvObject(Class<T> type, int source, int tag)
+      throws MPIException {
+    return new ObjectRequest<>(handle(), type, source, tag);
+  }
+
   /** Waits for a message that fits, and describes it without receiving it. */
   public Status probe(int source, int tag) throws MPIException {
     return Objects.requireNonNull(messaging().probe(source, tag, true, null, Status.FACTORY));

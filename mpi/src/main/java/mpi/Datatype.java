@@ -1,5 +1,6 @@
 package mpi;
 
+import java.util.Arrays;
 import org.jbtl.engine.AttributeKeys;
 import org.jbtl.engine.Attributes;
 import org.jbtl.engine.DataType;
@@ -73,6 +74,51 @@ public final class Datatype implements Freeable, Cloneable {
     return new Datatype(
         Library.local()
             .ask(() -> typeOf(oldType).indexed(blockLengths, displacements, Unit.BYTES)));
+  }
+
+  /** Returns blocks of one length, at displacements that count items of {@code oldType}. */
+  public static Datatype createIndexedBlock(int blockLength, int[] displacements, Datatype oldType)
+      throws MPIException {
+    int[] lengths = new int[displacements == null ? 0 : displacements.length];
+    Arrays.fill(lengths, blockLength);
+    return createIndexed(lengths, displacements, oldType);
+  }
+
+  /**
+   * Returns a box within an array of several dimensions, with the extent of the whole array.
+   *
+   * @param order {@link MPI#ORDER_C} or {@link MPI#ORDER_FORTRAN}
+   */
+  public static Datatype createSubarray(
+      int[] sizes, int[] subsizes, int[] starts, int order, Datatype oldType) throws MPIException {
+    return new Datatype(
+        Library.local().ask(() -> typeOf(oldType).subarray(sizes, subsizes, starts, order)));
+  }
+
+  /**
+   * Returns one rank's share of an array that is distributed over a grid of {@code size} processes,
+   * with the extent of the whole array.
+   *
+   * @param distribs an {@code MPI.DISTRIBUTE_} constant for each dimension
+   * @param dargs the length of a block, or {@link MPI#DISTRIBUTE_DFLT_DARG}
+   * @param psizes the grid, in row-major order
+   */
+  public static Datatype createDarray(
+      int size,
+      int rank,
+      int[] gsizes,
+      int[] distribs,
+      int[] dargs,
+      int[] psizes,
+      int order,
+      Datatype oldType)
+      throws MPIException {
+    return new Datatype(
+        Library.local()
+            .ask(
+                () ->
+                    typeOf(oldType)
+                        .distributed(size, rank, gsizes, distribs, dargs, psizes, order)));
   }
 
   /** Returns blocks of different types at displacements in bytes. The base type is {@code BYTE}. */

@@ -4,6 +4,8 @@ import static mpi.Datatype.typeOf;
 import static org.jbtl.engine.Collectives.IN_PLACE;
 
 import java.nio.Buffer;
+import java.util.List;
+import java.util.function.BinaryOperator;
 import org.jbtl.engine.Communicator;
 import org.jbtl.engine.Hints;
 import org.jspecify.annotations.Nullable;
@@ -169,6 +171,54 @@ public class Intracomm extends Comm {
   /** As {@link #lookupName(String)}; no hint changes anything. */
   public static String lookupName(String service, Info info) throws MPIException {
     return lookupName(service);
+  }
+
+  /**
+   * Returns the root's serialisable object: itself there, and a copy elsewhere. Other ranks' values
+   * are not looked at. Collective.
+   */
+  public final <T extends @Nullable Object> T bcastObject(T value, int root) throws MPIException {
+    return handle().objectCollectives().broadcast(value, root);
+  }
+
+  /**
+   * Returns a copy of this rank's element of the root's list, which has one for each rank.
+   * Collective.
+   */
+  public final <T extends @Nullable Object> T scatterObjects(@Nullable List<T> values, int root)
+      throws MPIException {
+    return handle().objectCollectives().<T>scatter(values, root);
+  }
+
+  /**
+   * Returns a new list with a copy of each rank's object at the root, and null elsewhere.
+   * Collective.
+   */
+  public final <T extends @Nullable Object> @Nullable List<T> gatherObjects(T value, int root)
+      throws MPIException {
+    return handle().objectCollectives().gather(value, root);
+  }
+
+  /** As {@link #gatherObjects}, with the list on every rank. */
+  public final <T extends @Nullable Object> List<T> allGatherObjects(T value) throws MPIException {
+    return handle().objectCollectives().allGather(value);
+  }
+
+  /**
+   * Combines all ranks' objects in rank order, and returns the result at the root and null
+   * elsewhere. Collective.
+   *
+   * @param op an associative function, which gets copies and may change them
+   */
+  public final <T extends @Nullable Object> @Nullable T reduceObjects(
+      T value, BinaryOperator<T> op, int root) throws MPIException {
+    return handle().objectCollectives().reduce(value, op, root);
+  }
+
+  /** As {@link #reduceObjects}, with the result on every rank. */
+  public final <T extends @Nullable Object> T allReduceObjects(T value, BinaryOperator<T> op)
+      throws MPIException {
+    return handle().objectCollectives().allReduce(value, op);
   }
 
   /** Gives each rank the combination of the items of all ranks up to and with its own. */

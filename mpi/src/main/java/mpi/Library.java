@@ -1,5 +1,6 @@
 package mpi;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jbtl.engine.AttributeKeys;
 import org.jbtl.engine.Engine;
 import org.jbtl.engine.ErrorMapper;
@@ -20,9 +21,23 @@ final class Library {
   private static @Nullable Engine running;
   private static volatile @Nullable Engine started;
 
+  private static final AtomicBoolean starting = new AtomicBoolean();
+
   private Library() {}
 
-  static synchronized void start(String @Nullable [] args, int threadLevel) throws MPIException {
+  static void start(String @Nullable [] args, int threadLevel) throws MPIException {
+    if (!starting.compareAndSet(false, true)) {
+      throw new MPIException(
+          "another thread is in MPI.Init: a JVM holds one rank, so ranks cannot be threads. To test MPI code, use @MpiTest of org.jbtl:jbtl-junit");
+    }
+    try {
+      join(args, threadLevel);
+    } finally {
+      starting.set(false);
+    }
+  }
+
+  private static void join(String @Nullable [] args, int threadLevel) throws MPIException {
     if (started != null) {
       throw new MPIException(
           isFinalized() ? "MPI is already finalized" : "MPI is already initialized");

@@ -55,6 +55,17 @@ public interface Bootstrap extends AutoCloseable {
     return false;
   }
 
+  /**
+   * Returns whether the launcher ends a job once its ranks' {@linkplain #report stalls} prove a
+   * deadlock.
+   */
+  default boolean detectsDeadlock() {
+    return false;
+  }
+
+  /** Tells such a launcher of a stall, without waiting for an answer. Any thread may call it. */
+  default void report(Stall stall) {}
+
   /** Returns the name of the port at which the job that spawned this one waits for it, or null. */
   default @Nullable String parentPort() {
     return null;

@@ -103,6 +103,11 @@ public abstract class BtlModule implements AutoCloseable {
     return List.copyOf(endpoints);
   }
 
+  /** Returns whether no accepted send or transfer is unfinished. */
+  public final boolean isIdle() {
+    return !hasDeferred && endpoints.stream().noneMatch(Endpoint::isBusy);
+  }
+
   /** Returns what a peer's module needs in order to {@linkplain #addPeer add} this one. */
   public abstract byte[] address();
 

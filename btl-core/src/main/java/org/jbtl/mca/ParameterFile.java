@@ -41,7 +41,9 @@ final class ParameterFile {
         throw new ParameterException(
             source + ": expected NAME = VALUE, found '" + shorten(line) + "'");
       }
-      settings.put(assignment.group(1), new Setting(value(assignment.group(2), source), source));
+      settings.put(
+          Parameters.keyOf(assignment.group(1)),
+          new Setting(value(assignment.group(2), source), source));
     }
     return settings;
   }

@@ -3,6 +3,7 @@ package org.jbtl.mca;
 import java.io.File;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -76,7 +77,7 @@ public final class Parameters {
   /** Returns a copy in which {@code name} has {@code value}, above every other source. */
   public Parameters with(String name, String value) {
     Map<String, Setting> changed = new HashMap<>(settings);
-    changed.put(name, new Setting(value, "the API"));
+    changed.put(keyOf(name), new Setting(value, "the API"));
     return new Parameters(changed);
   }
 
@@ -86,7 +87,7 @@ public final class Parameters {
    * @throws ParameterException if the value that was set is not allowed
    */
   public <T> T get(Parameter<T> parameter) {
-    Setting setting = settings.get(parameter.name());
+    Setting setting = settings.get(keyOf(parameter.name()));
     if (setting == null) {
       return parameter.defaultValue();
     }
@@ -104,10 +105,10 @@ public final class Parameters {
 
   /** Returns whether any source gives the parameter a value. */
   public boolean isSet(Parameter<?> parameter) {
-    return settings.containsKey(parameter.name());
+    return settings.containsKey(keyOf(parameter.name()));
   }
 
-  /** Returns the names that any source sets, declared or not. */
+  /** Returns the names that any source sets, declared or not, in lower case. */
   public Set<String> names() {
     return Set.copyOf(settings.keySet());
   }
@@ -129,13 +130,13 @@ public final class Parameters {
 
   /** Says where the value of {@code name} comes from, or returns {@code "default"}. */
   public String source(String name) {
-    Setting setting = settings.get(name);
+    Setting setting = settings.get(keyOf(name));
     return setting == null ? "default" : setting.source;
   }
 
   /** Returns an exception that names the parameter, its value and its source before {@code why}. */
   public <T> ParameterException refuse(Parameter<T> parameter, String why) {
-    Setting setting = settings.get(parameter.name());
+    Setting setting = settings.get(keyOf(parameter.name()));
     String text = setting == null ? parameter.format(parameter.defaultValue()) : setting.text;
     return new ParameterException(
         "bad value '"
@@ -151,10 +152,22 @@ public final class Parameters {
   private static void addMissing(
       Map<String, Setting> settings, Map<String, String> source, String prefix, String label) {
     for (Map.Entry<String, String> entry : source.entrySet()) {
-      if (entry.getKey().startsWith(prefix)) {
+      if (entry.getKey().regionMatches(true, 0, prefix, 0, prefix.length())) {
         String name = entry.getKey().substring(prefix.length());
-        settings.putIfAbsent(name, new Setting(entry.getValue(), label + name));
+        Setting rival =
+            settings.putIfAbsent(keyOf(name), new Setting(entry.getValue(), label + name));
+        if (rival != null
+            && rival.source.equalsIgnoreCase(label + name)
+            && !rival.text.equalsIgnoreCase(entry.getValue())) {
+          throw new ParameterException(
+              rival.source + " and " + label + name + " give one parameter two values; remove one");
+        }
       }
     }
+  }
+
+  /** Names match in any letter case. */
+  static String keyOf(String name) {
+    return name.toLowerCase(Locale.ROOT);
   }
 }

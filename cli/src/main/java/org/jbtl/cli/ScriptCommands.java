@@ -38,6 +38,18 @@ final class ScriptCommands {
     @Option(names = "-jar", paramLabel = "FILE", description = "Runs a jar's Main-Class.")
     @Nullable File jar;
 
+    @Option(
+        names = {"--dialect"},
+        paramLabel = "ompi|mpj|mpijava",
+        description = "The program's API. By default its code tells.")
+    @Nullable String dialect;
+
+    @Option(
+        names = {"--trace"},
+        paramLabel = "FILE",
+        description = "Writes a timeline of calls and messages, for Perfetto.")
+    @Nullable File trace;
+
     @Parameters(
         paramLabel = "PROGRAM",
         description = "A class or a source file, then its arguments. JVM options go before it.")
@@ -48,8 +60,8 @@ final class ScriptCommands {
       name = "run",
       separator = " ",
       customSynopsis = {
-        "jbtl run -np N [--keep-going] [--mca NAME VALUE]... [JVM options] [-cp PATH]",
-        "                " + PROGRAM
+        "jbtl run -np N [options] [JVM options] [-cp PATH]",
+        "         " + PROGRAM + " [: -np N ...]"
       },
       description = {
         "Runs a job of N ranks on this host.",
@@ -66,6 +78,70 @@ final class ScriptCommands {
 
     @Option(names = "--keep-going", description = "Leaves the other ranks running when one fails.")
     boolean keepGoing;
+
+    @Option(
+        names = {"-x"},
+        paramLabel = "NAME[=VALUE]",
+        description = "Gives the ranks a variable.")
+    @Nullable String variable;
+
+    @Option(
+        names = {"--wdir"},
+        paramLabel = "DIR",
+        description = "The ranks' working directory.")
+    @Nullable File directory;
+
+    @Option(
+        names = {"--bind-to"},
+        paramLabel = "OBJECT",
+        description = "none (the default), hwthread, core, l3cache, numa or socket.")
+    @Nullable String binding;
+
+    @Option(
+        names = {"--map-by"},
+        paramLabel = "OBJECT[:PE=N]",
+        description = "Deals ranks out to these objects; or ppr:N:OBJECT.")
+    @Nullable String mapping;
+
+    @Option(
+        names = {"--timeout"},
+        paramLabel = "SECONDS",
+        description = "Ends the job then, with status 110.")
+    @Nullable String timeout;
+
+    @Option(
+        names = {"--tag-output"},
+        description = "Starts each line with its rank.")
+    boolean tagged;
+
+    @Option(
+        names = {"--output-filename"},
+        paramLabel = "DIR",
+        description = "Keeps a copy of the output in DIR/1/rank.N.")
+    @Nullable File output;
+
+    @Option(
+        names = {"--debug"},
+        paramLabel = "RANK[:PORT]",
+        description = "Has that rank wait for a debugger on loopback, at port 5005 by default.")
+    @Nullable String debug;
+
+    @Option(
+        names = {"-H", "--host"},
+        paramLabel = "HOST[:SLOTS],...",
+        description = "With other hosts, mpirun, mpiexec or srun runs the job.")
+    @Nullable String hosts;
+
+    @Option(
+        names = {"--hostfile", "--machinefile"},
+        paramLabel = "FILE",
+        description = "The same, from a file.")
+    @Nullable File hostFile;
+
+    @Option(
+        names = {"--oversubscribe", "--allow-run-as-root"},
+        description = "Both are always allowed.")
+    boolean allowed;
   }
 
   @Command(
@@ -83,7 +159,13 @@ final class ScriptCommands {
       name = "classpath",
       description = "Prints the runtime class path.",
       footer = "%nExample: javac -cp \"$(jbtl classpath)\" Main.java")
-  static final class ClassPath extends InScript {}
+  static final class ClassPath extends InScript {
+    @Option(
+        names = {"--dialect"},
+        paramLabel = "ompi|mpj",
+        description = "The API; ompi by default.")
+    @Nullable String dialect;
+  }
 
   @Command(
       name = "cache",

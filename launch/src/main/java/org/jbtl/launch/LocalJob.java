@@ -17,6 +17,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jbtl.launch.internal.Daemon;
 import org.jbtl.launch.internal.local.BootstrapServer;
 import org.jbtl.launch.internal.local.LinePump;
@@ -52,6 +53,7 @@ public final class LocalJob implements AutoCloseable {
   private final List<LinePump> pumps = new CopyOnWriteArrayList<>();
   private final CountDownLatch running;
   private final CompletableFuture<Integer> firstFailure = new CompletableFuture<>();
+  private final AtomicInteger aborts = new AtomicInteger();
   private volatile boolean ending;
 
   LocalJob(LocalLauncher plan) throws IOException {
@@ -194,7 +196,7 @@ public final class LocalJob implements AutoCloseable {
   private void aborted(int status, String report) throws InterruptedException {
     Thread.sleep(AFTER_ABORT);
     firstFailure.complete(status != 0 && (status & 0xff) == 0 ? 1 : status & 0xff);
-    if (!ending) {
+    if (!ending && aborts.getAndIncrement() == 0) {
       err.println(report);
     }
     takeDown();

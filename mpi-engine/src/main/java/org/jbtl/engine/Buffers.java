@@ -35,18 +35,7 @@ public final class Buffers {
 
   /** Returns a new array of {@code base} with the buffer's bytes. */
   public static Object toArray(ByteBuffer buffer, Element base) {
-    int length = Math.ceilDiv(buffer.capacity(), base.size());
-    Object array =
-        switch (base) {
-          case BOOLEAN -> new boolean[length];
-          case CHAR -> new char[length];
-          case SHORT -> new short[length];
-          case INT -> new int[length];
-          case LONG -> new long[length];
-          case FLOAT -> new float[length];
-          case DOUBLE -> new double[length];
-          default -> new byte[length];
-        };
+    Object array = base.newArray(Math.ceilDiv(buffer.capacity(), base.size()));
     Span.copy(Span.of(buffer), 0, Span.of(array), 0, buffer.capacity());
     return array;
   }

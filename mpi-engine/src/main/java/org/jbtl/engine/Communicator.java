@@ -34,6 +34,7 @@ public final class Communicator {
 
   private final Messaging messaging;
   private final Collectives collectives;
+  private @Nullable ObjectMessaging objects;
   private final Hints hints = new Hints();
   private Attributes attributes;
 
@@ -57,6 +58,17 @@ public final class Communicator {
 
   public Collectives collectives() {
     return collectives;
+  }
+
+  public synchronized ObjectMessaging objects() {
+    if (objects == null) {
+      objects = new ObjectMessaging(context, requestScope);
+    }
+    return objects;
+  }
+
+  public ObjectCollectives objectCollectives() {
+    return new ObjectCollectives(this);
   }
 
   public Topologies topologies() {

@@ -3,6 +3,7 @@ package org.jbtl.engine;
 import static org.jbtl.engine.MpiError.present;
 
 import org.jbtl.btl.Convertor;
+import org.jbtl.engine.internal.datatype.ArraySlices;
 import org.jbtl.engine.internal.datatype.Packing;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.datatype.TypeMaps;
@@ -80,6 +81,37 @@ public final class DataType {
     return derive(TypeMaps.resized(map(), lowerBound, extent));
   }
 
+  public DataType subarray(
+      int @Nullable [] sizes, int @Nullable [] subsizes, int @Nullable [] starts, int order) {
+    return derive(
+        ArraySlices.subarray(
+            present(sizes, "sizes"),
+            present(subsizes, "subsizes"),
+            present(starts, "starts"),
+            order,
+            map()));
+  }
+
+  public DataType distributed(
+      int size,
+      int rank,
+      int @Nullable [] sizes,
+      int @Nullable [] distributions,
+      int @Nullable [] arguments,
+      int @Nullable [] grid,
+      int order) {
+    return derive(
+        ArraySlices.distributed(
+            size,
+            rank,
+            present(sizes, "gsizes"),
+            present(distributions, "distribs"),
+            present(arguments, "dargs"),
+            present(grid, "psizes"),
+            order,
+            map()));
+  }
+
   /** Returns a copy with the same attributes, committed if this one is. */
   public synchronized DataType duplicate() {
     DataType copy = derive(map());
@@ -115,6 +147,10 @@ public final class DataType {
 
   public boolean isNull() {
     return map == null;
+  }
+
+  public boolean isPredefined() {
+    return predefined;
   }
 
   /** Returns the primitive that the type was built from, or {@code BYTE} for structs and pairs. */

@@ -81,6 +81,20 @@ public enum Element {
     return size;
   }
 
+  /** Returns a new array of this primitive type; of bytes for any other. */
+  public Object newArray(int length) {
+    return switch (this) {
+      case BOOLEAN -> new boolean[length];
+      case CHAR -> new char[length];
+      case SHORT -> new short[length];
+      case INT -> new int[length];
+      case LONG -> new long[length];
+      case FLOAT -> new float[length];
+      case DOUBLE -> new double[length];
+      default -> new byte[length];
+    };
+  }
+
   /** Returns whether this is a value followed by an {@code int} index. */
   public boolean isPair() {
     return compareTo(INT2) >= 0 && compareTo(DOUBLE_INT) <= 0;

@@ -71,11 +71,13 @@ public final class ErrorPolicy {
     if (handler != Handler.RETURN && !engine.isFinalized()) {
       StringBuilder reason = new StringBuilder(error.describe());
       boolean outside = false;
+      int frames = 0;
       for (StackTraceElement frame : exception.getStackTrace()) {
         outside |=
             !frame.getClassName().startsWith("org.jbtl.engine.")
                 && !frame.getMethodName().equals("toException");
-        if (outside) {
+        // The loss of a rank is an echo of a failure there, whose report a trace would bury.
+        if (outside && (error.errorClass() != ErrorClass.PROC_ABORTED || frames++ < 2)) {
           reason.append("\n\tat ").append(frame);
         }
       }

@@ -100,7 +100,8 @@ public final class Registry {
   public List<BtlComponent> select(Parameters values) {
     List<String> words = values.get(SELECTION);
     boolean excluding = words.isEmpty() || words.getFirst().startsWith("^");
-    Map<String, BtlComponent> byAnyName = new TreeMap<>(components);
+    Map<String, BtlComponent> byAnyName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    byAnyName.putAll(components);
     for (BtlComponent component : components.values()) {
       for (String alias : component.aliases()) {
         byAnyName.putIfAbsent(alias, component);
@@ -112,11 +113,12 @@ public final class Registry {
         throw values.refuse(SELECTION, "a ^ goes at the start, and excludes the whole list");
       }
       String name = word.startsWith("^") ? word.substring(1).strip() : word;
-      name = name.toLowerCase(Locale.ROOT);
+
       BtlComponent component = byAnyName.get(name);
       if (component != null) {
         named.add(component);
-      } else if (!FOREIGN.contains(name) && !(excluding && ALIASED.contains(name))) {
+      } else if (!FOREIGN.contains(name.toLowerCase(Locale.ROOT))
+          && !(excluding && ALIASED.contains(name.toLowerCase(Locale.ROOT)))) {
         throw values.refuse(
             SELECTION,
             "there is no component '"
@@ -141,7 +143,7 @@ public final class Registry {
     Map<String, Parameter<?>> declared = new TreeMap<>();
     for (List<Parameter<?>> group : declarations().values()) {
       for (Parameter<?> parameter : group) {
-        declared.put(parameter.name(), parameter);
+        declared.put(parameter.name().toLowerCase(Locale.ROOT), parameter);
       }
     }
     UndeclaredNames undeclared = new UndeclaredNames(declared.keySet(), components.keySet());

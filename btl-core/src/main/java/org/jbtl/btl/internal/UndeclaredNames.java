@@ -1,6 +1,5 @@
 package org.jbtl.btl.internal;
 
-import java.util.Locale;
 import java.util.Set;
 import org.jbtl.mca.ParameterException;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +46,7 @@ final class UndeclaredNames {
   /** Throws unless the name, which nothing here declares, is someone else's. */
   void check(String name, String source) {
     boolean fromMpirun = source.startsWith("OMPI_MCA_");
-    String[] words = name.toLowerCase(Locale.ROOT).split("_", 3);
+    String[] words = name.split("_", 3);
     if (FRAMEWORKS.contains(words[0]) && !isFirstWordOfOurs(words[0])) {
       return; // Such as the dozens that mpirun sets for itself.
     }
@@ -86,13 +85,9 @@ final class UndeclaredNames {
     int distance =
         Math.min(Spelling.distance(words[1], nearest), Spelling.distance(words[1], "base"));
     if (distance == 0) {
-      return words.length == 3 && BTL_ENDINGS.contains(words[2]) && isLowerCase(name);
+      return words.length == 3 && BTL_ENDINGS.contains(words[2]);
     }
     return distance > 1 && words.length == 3 && completion(name) == null;
-  }
-
-  private static boolean isLowerCase(String name) {
-    return name.equals(name.toLowerCase(Locale.ROOT));
   }
 
   /** Completes a name that lacks its component or its end, such as {@code btl_if_include}. */

@@ -2,6 +2,7 @@ package org.jbtl.cli.info;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jbtl.btl.BtlComponent;
 import org.jbtl.btl.Limits;
@@ -43,7 +44,8 @@ record Survey(
       String help) {}
 
   /** Probes the named parts, or all if none is named. */
-  static Survey take(Registry registry, Parameters values, List<String> parts) {
+  static Survey take(Registry registry, Parameters values, List<String> named) {
+    List<String> parts = named.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
     registry.validate(values);
     Map<String, List<Parameter<?>>> declarations = registry.declarations();
     for (String part : parts) {

@@ -43,7 +43,7 @@ public final class JarMain {
     }
   }
 
-  private static String mainClassOf(String file) throws IOException {
+  static String mainClassOf(String file) throws IOException {
     try (JarFile jar = new JarFile(file)) {
       Manifest manifest = jar.getManifest();
       String name =

@@ -2,10 +2,12 @@ package org.jbtl.cli.run;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** While it is open, services on a user's class path, such as transports, are found as well. */
 public final class UserClassPath implements AutoCloseable {
@@ -39,6 +41,17 @@ public final class UserClassPath implements AutoCloseable {
       }
     }
     return entries;
+  }
+
+  /** Returns a file on this path itself, or null. */
+  byte @Nullable [] read(String name) throws IOException {
+    URL place = loader.findResource(name);
+    if (place == null) {
+      return null;
+    }
+    try (InputStream in = place.openStream()) {
+      return in.readAllBytes();
+    }
   }
 
   @Override

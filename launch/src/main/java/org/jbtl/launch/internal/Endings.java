@@ -9,14 +9,7 @@ public final class Endings {
   private Endings() {}
 
   public static String abortReport(int rank, int status, String reason) {
-    return "jbtl: rank "
-        + rank
-        + " on "
-        + Identity.hostName()
-        + " aborted the job with status "
-        + status
-        + ": "
-        + reason;
+    return "jbtl: " + describe(rank) + " aborted the job with status " + status + ": " + reason;
   }
 
   public static UncheckedIOException cannotGather(int rank, IOException cause) {
@@ -28,5 +21,15 @@ public final class Endings {
   public static void launcherIsGone(int rank) {
     System.err.println("jbtl: rank " + rank + " is ending because its launcher is gone");
     Runtime.getRuntime().halt(1);
+  }
+
+  static String describe(int rank) {
+    return "rank "
+        + rank
+        + " on "
+        + Identity.hostName()
+        + " (pid "
+        + ProcessHandle.current().pid()
+        + ")";
   }
 }

@@ -3,6 +3,7 @@ package org.jbtl.launch.internal;
 import java.util.List;
 import org.jbtl.bootstrap.Application;
 import org.jbtl.bootstrap.Bootstrap;
+import org.jbtl.bootstrap.Stall;
 import org.jbtl.launch.Bootstraps;
 import org.jbtl.mca.Parameters;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class ProcessBootstrap implements Bootstrap, Thread.UncaughtExcepti
     }
     shares++;
     ProcessBootstrap share = new ProcessBootstrap(shared);
+    UncaughtExceptions.install(share.rank(), share.size());
     if (share.size() > 1) {
       Thread.currentThread().setUncaughtExceptionHandler(share);
     }
@@ -73,6 +75,16 @@ public final class ProcessBootstrap implements Bootstrap, Thread.UncaughtExcepti
   @Override
   public boolean spawn(List<Application> applications) {
     return launcher.spawn(applications);
+  }
+
+  @Override
+  public boolean detectsDeadlock() {
+    return launcher.detectsDeadlock();
+  }
+
+  @Override
+  public void report(Stall stall) {
+    launcher.report(stall);
   }
 
   /**

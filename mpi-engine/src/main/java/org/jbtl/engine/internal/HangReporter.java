@@ -39,7 +39,14 @@ final class HangReporter {
     long waited = System.nanoTime() - stalledSince;
     reports = waited / patienceNanos;
     StringBuilder text = new StringBuilder();
-    String prefix = "jbtl: " + self + " has waited " + Math.round(waited / 1e6) / 1e3 + " s for ";
+    String prefix =
+        "jbtl: "
+            + self
+            + " (pid "
+            + self.pid()
+            + ") has waited "
+            + Math.round(waited / 1e6) / 1e3
+            + " s for ";
     for (String wait : waits.subList(0, Math.min(waits.size(), MOST_LINES))) {
       text.append(text.isEmpty() ? "" : "\n").append(prefix).append(wait);
     }

@@ -72,6 +72,13 @@ public final class MpiParameters implements ParameterGroup {
           Duration.ZERO,
           "A rank that has waited this long with nothing arriving prints what it waits for; 0 never"
               + " does.");
+
+  public static final Parameter<Boolean> END_DEADLOCK =
+      Parameter.flag(
+          "mpi_end_deadlock",
+          true,
+          "Whether jbtl run ends a job whose ranks provably all wait for each other. With mpi_hang_report, it does only if this is set.");
+
   public static final Parameter<Boolean> YIELD =
       Parameter.flag(
           "mpi_yield_when_idle",
@@ -101,6 +108,7 @@ public final class MpiParameters implements ParameterGroup {
         NAME_DIRECTORY,
         SPAWN_TIMEOUT,
         HANG_REPORT,
+        END_DEADLOCK,
         YIELD,
         PRINT_COUNTERS);
   }

@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
 /** The thread that moves all of a rank's workers while the program is elsewhere. */
 final class ProgressThread implements Runnable {
   private final Workers workers;
+  private final Watchdog watchdog;
   private final WakeUp wakeUp = new WakeUp();
   private @Nullable Thread thread;
   private volatile boolean stopped;
 
   ProgressThread(Workers workers) {
     this.workers = workers;
+    watchdog = new Watchdog(workers);
   }
 
   void start() {
@@ -36,6 +38,7 @@ final class ProgressThread implements Runnable {
   public void run() {
     while (!stopped) {
       workers.closeRetired();
+      watchdog.lookIfDue();
       long pause = BackgroundProgress.LONGEST_SLEEP_NANOS;
       for (Worker worker : workers.all()) {
         pause = Math.min(pause, worker.background.serve(wakeUp));

@@ -6,13 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread that waits for an operation without its worker's lock, while another thread polls. */
 final class Waiter implements Operation.Observer {
-  private final Thread thread = Thread.currentThread();
+  final Thread thread = Thread.currentThread();
+  final Operation operation;
   private final Operation.@Nullable Observer next;
   private volatile boolean signalled;
 
   /** Starts to observe; the caller holds the lock. */
   @SuppressWarnings("this-escape") // nothing is told before the lock is released
   Waiter(Operation operation) {
+    this.operation = operation;
     next = operation.observe(this);
   }
 

@@ -328,6 +328,18 @@ public final class Worker {
     return !sleepers.isEmpty();
   }
 
+  /** Returns the parked threads if only a message can wake them, and otherwise null. */
+  @Nullable List<Waiter> stalledSleepers() {
+    boolean stalled =
+        !layer.needsPolling()
+            && layer.isSettled()
+            && ready.isEmpty()
+            && followers.isEmpty()
+            && modules().stream().allMatch(BtlModule::isIdle)
+            && sleepers.stream().noneMatch(waiter -> waiter.operation.isDone());
+    return stalled ? List.copyOf(sleepers) : null;
+  }
+
   /** Takes the lock for the progress thread, if no thread of the program is polling. */
   boolean tryEnterInBackground() {
     if (!lock.tryAcquireAsHelper()) {

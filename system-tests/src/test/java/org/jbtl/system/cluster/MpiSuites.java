@@ -74,7 +74,13 @@ public final class MpiSuites {
       long millis = (System.nanoTime() - started) / 1_000_000;
       if (test.isTest() && (millis > 1000 || result.getThrowable().isPresent())) {
         System.out.println(
-            test.getLegacyReportingName() + ": " + result.getStatus() + " in " + millis + " ms");
+            test.getLegacyReportingName()
+                + ": "
+                + result.getStatus()
+                + " in "
+                + millis
+                + " ms"
+                + result.getThrowable().map(failure -> "\n" + failure).orElse(""));
       }
     }
   }

@@ -24,4 +24,10 @@ final class Artifacts {
     Prerequisites.require(Files.exists(file), file + " is missing: run mvn verify");
     return file;
   }
+
+  /** Unpacks the archive, and returns its top directory. It has no start-up cache. */
+  static Path unpack(Path directory) throws Exception {
+    new Shell(directory).succeed("tar", "-xzf", file("packaging/archive", "jbtl", ".tar.gz"));
+    return directory.resolve("jbtl-" + version());
+  }
 }

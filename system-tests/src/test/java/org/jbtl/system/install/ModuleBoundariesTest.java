@@ -33,6 +33,7 @@ class ModuleBoundariesTest {
           btl-testkit | 'org.jbtl.btl' | 'org.jbtl.btl.testkit'
           mpi-engine  | 'org.jbtl.btl org.jbtl.launch' | ''
           mpi         | 'org.jbtl.btl org.jbtl.engine' | 'mpi'
+          mpi-mpj     | 'org.jbtl.engine' | 'mpi mpjbuf'
           cli         | 'org.jbtl.btl org.jbtl.launch org.jbtl.mpi' | ''
           """)
   void eachModuleRequiresAndExportsOnlyThese(String module, String requires, String exports)

@@ -45,12 +45,21 @@ public final class Shell {
     Arrays.stream(command).map(String::valueOf).forEach(prefix::add);
   }
 
-  /** Copies the MPI program that these tests run, and returns its path within the directory. */
+  /**
+   * Copies the MPI program that most of these tests run, and returns its path within the directory.
+   */
   String addGreeting() throws IOException {
-    String name = "app/Greeting.java";
-    Files.createDirectories(directory.resolve("app"));
-    try (InputStream source = Shell.class.getResourceAsStream("Greeting.java.txt")) {
-      Files.write(directory.resolve(name), source.readAllBytes());
+    return addSource("app/Greeting.java");
+  }
+
+  /**
+   * Copies a program from the resources to this path within the directory, and returns the path.
+   */
+  String addSource(String name) throws IOException {
+    Path file = directory.resolve(name);
+    Files.createDirectories(file.getParent());
+    try (InputStream source = Shell.class.getResourceAsStream(file.getFileName() + ".txt")) {
+      Files.write(file, source.readAllBytes());
     }
     return name;
   }
@@ -131,7 +140,7 @@ public final class Shell {
       return sofar();
     }
 
-    private Result sofar() throws IOException {
+    Result sofar() throws IOException {
       int status = process.isAlive() ? -1 : process.exitValue();
       return new Result(status, Files.readString(out), Files.readString(err));
     }

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jbtl.bootstrap.Stall;
 import org.jbtl.launch.internal.AllGather;
 import org.jbtl.launch.internal.Daemon;
 import org.jbtl.launch.internal.local.ControlSocket.Frame;
@@ -28,6 +30,7 @@ public final class BootstrapServer implements AutoCloseable {
   private final Path directory;
   private final ServerSocketChannel server;
   private final AbortHandler onAbort;
+  private final Stalls stalls;
   private final boolean[] connected;
   private final boolean[] inJob;
   private final List<AllGather> stays = new ArrayList<>();
@@ -37,6 +40,7 @@ public final class BootstrapServer implements AutoCloseable {
   public BootstrapServer(Path directory, int size, AbortHandler onAbort) throws IOException {
     this.directory = directory;
     this.onAbort = onAbort;
+    stalls = new Stalls(size);
     connected = new boolean[size];
     inJob = new boolean[size];
     server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
@@ -149,8 +153,20 @@ public final class BootstrapServer implements AutoCloseable {
           socket.send(ControlSocket.LEFT, 0, ControlSocket.EMPTY);
         }
         case ControlSocket.ABORT -> onAbort.abort(frame.number(), new String(frame.body(), UTF_8));
+        case ControlSocket.STALL -> onStall(rank, ByteBuffer.wrap(frame.body()));
         default -> throw new IOException("unknown request " + frame.kind());
       }
+    }
+  }
+
+  private void onStall(int rank, ByteBuffer body) throws InterruptedException {
+    String deadlock =
+        stalls.note(
+            rank,
+            new Stall(
+                body.getLong(), body.getLong(), body.getLong(), UTF_8.decode(body).toString()));
+    if (deadlock != null) {
+      onAbort.abort(1, deadlock);
     }
   }
 

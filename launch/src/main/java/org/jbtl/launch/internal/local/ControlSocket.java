@@ -13,7 +13,7 @@ import java.nio.channels.SocketChannel;
  * the link.
  */
 final class ControlSocket implements AutoCloseable {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   /** Rank to launcher, first of all. Number: the rank. Body: {@link #VERSION} as one byte. */
   static final byte HELLO = 1;
@@ -36,6 +36,12 @@ final class ControlSocket implements AutoCloseable {
 
   /** Launcher to rank. Body: the reason. */
   static final byte FAILED = 9;
+
+  /**
+   * Rank to launcher, with no answer. Body: since (8), until (8), balance (8) and the waits, of a
+   * stall.
+   */
+  static final byte STALL = 10;
 
   static final byte[] EMPTY = {};
 

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.bootstrap.Bootstrap;
+import org.jbtl.bootstrap.Stall;
 import org.jbtl.launch.internal.Endings;
 import org.jbtl.launch.internal.LauncherReplies;
 import org.jbtl.launch.internal.local.ControlSocket.Frame;
@@ -91,6 +93,29 @@ public final class LocalBootstrap extends LauncherReplies<Frame> implements Boot
   @Override
   public int applicationNumber() {
     return Integer.parseInt(System.getenv().getOrDefault(APPLICATION, "0"));
+  }
+
+  @Override
+  public boolean detectsDeadlock() {
+    return true;
+  }
+
+  @Override
+  public void report(Stall stall) {
+    byte[] waits = stall.waits().getBytes(UTF_8);
+    try {
+      send(
+          ControlSocket.STALL,
+          0,
+          ByteBuffer.allocate(3 * Long.BYTES + waits.length)
+              .putLong(stall.since())
+              .putLong(stall.until())
+              .putLong(stall.balance())
+              .put(waits)
+              .array());
+    } catch (IOException e) {
+      // The thread that reads the launcher's answers ends this process.
+    }
   }
 
   @Override

@@ -24,6 +24,12 @@ public final class PmixBootstrap implements Bootstrap {
   /** Leads every value, which also keeps it from being empty. */
   private static final byte FORMAT = 1;
 
+  /**
+   * Only PRRTE is known to fetch a key that a rank has put since it was first looked up; Open MPI
+   * 4's server hangs. Other servers gather all keys, and are asked for each on first use.
+   */
+  private static final boolean FETCHES_LATER_KEYS = System.getenv("PRTE_LAUNCHED") != null;
+
   /** JNA frees a callback's code when the object is collected. */
   private static final List<Pmix.EventHandler> HANDLERS = new ArrayList<>();
 
@@ -94,7 +100,7 @@ public final class PmixBootstrap implements Bootstrap {
   public List<byte[]> publish(byte[] mine) {
     String key = nextKey();
     try {
-      put(key, mine, false);
+      put(key, mine, !FETCHES_LATER_KEYS);
     } catch (IOException e) {
       throw Endings.cannotGather(rank, e);
     }

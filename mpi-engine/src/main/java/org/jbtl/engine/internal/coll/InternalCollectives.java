@@ -44,6 +44,24 @@ public final class InternalCollectives {
     }
   }
 
+  /** One phase of a call: sends a primitive array to one rank, or receives it from one. */
+  public static void transfer(Team team, Object array, int peer, boolean sending) {
+    team.worker().enter();
+    try {
+      Schedule s = team.schedule(CollectiveKind.ALL_TO_ALL, true);
+      Blocks data = sending ? s.sent : s.received;
+      data.one(array, 0, Span.of(array).size(), TypeMap.BYTES);
+      if (sending) {
+        s.send(data, 0, peer);
+      } else {
+        s.collect(data, 0, peer);
+      }
+      s.run();
+    } finally {
+      team.worker().leave();
+    }
+  }
+
   /** Returns all ranks' equally long arrays, one after the other. */
   public static long[] allGather(Team team, long... mine) {
     long[] all = new long[mine.length * team.remoteSize()];

@@ -25,6 +25,7 @@ public final class Context {
   private static final int LOCAL_COLLECTIVE = Channel.COLLECTIVE_BIT + 1;
   static final int GROUP_CREATION = 1;
   static final int INTERCOMM_CREATION = 2;
+  private static final int OBJECT_PARTS = 3;
 
   private final Worker worker;
   private final int rank;
@@ -97,6 +98,11 @@ public final class Context {
 
   public Team team() {
     return opened(team);
+  }
+
+  /** Returns the channel for whatever follows the envelope of an object. */
+  public Channel objectParts() {
+    return sideChannel(OBJECT_PARTS);
   }
 
   /** Notes that no more calls will be made; those under way go on. */

@@ -45,17 +45,14 @@ public final class TypeMaps {
   }
 
   /** Returns the same data between other bounds, which stick to every type built from it. */
-  public static TypeMap resized(TypeMap type, int lowerBound, int extent) {
+  public static TypeMap resized(TypeMap type, long lowerBound, long extent) {
     Bounds bounds =
         new Bounds(
-            lowerBound,
-            (long) lowerBound + extent,
-            type.bounds().alignment(),
-            Bounds.Source.RESIZING);
+            lowerBound, lowerBound + extent, type.bounds().alignment(), Bounds.Source.RESIZING);
     return new TypeMap(type.layout(), bounds, type.signature(), type.element());
   }
 
-  private static TypeMap blocks(int[] lengths, int[] displacements, long unit, TypeMap[] types) {
+  static TypeMap blocks(int[] lengths, int[] displacements, long unit, TypeMap[] types) {
     int count = lengths.length;
     if (displacements.length < count || types.length < count) {
       throw ErrorClass.ARG.error(

@@ -260,6 +260,11 @@ public final class MessageLayer implements ErrorHandler {
         || (collectives != null && collectives.needsTicks());
   }
 
+  /** Returns whether no long message is moving. */
+  public boolean isSettled() {
+    return receives.isEmpty() && !hasControl;
+  }
+
   private void tick(long now, boolean programWaits) {
     if (hasDistantPeers) {
       watchAwaited(now);

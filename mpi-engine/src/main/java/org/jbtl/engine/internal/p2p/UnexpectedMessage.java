@@ -44,6 +44,11 @@ public final class UnexpectedMessage {
     return length;
   }
 
+  /** Returns the data that has come so far, valid until the next progress. */
+  public Span data() {
+    return new Span().wrap(storage, 0, stored);
+  }
+
   /** Returns whether the sender waits to hear of it. */
   boolean isAwaited() {
     return (flags & (Wire.EAGER | Wire.SYNCHRONOUS)) != Wire.EAGER;

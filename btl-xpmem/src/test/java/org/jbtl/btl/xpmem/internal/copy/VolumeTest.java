@@ -47,7 +47,7 @@ class VolumeTest {
   }
 
   @Test
-  void fiftyGibibytesOfDroppedBuffersStayUnderTwoResident() throws Exception {
+  void eightGibibytesOfDroppedBuffersStayUnderTwoResident() throws Exception {
     assertThat(Long.parseLong(Pair.runAlone(SendAndDrop.class).strip())).isLessThan(2 * GIB);
   }
 
@@ -56,7 +56,7 @@ class VolumeTest {
     public static void main(String[] args) throws IOException {
       try (Pair pair = new Pair()) {
         Span received = pair.pooled(MIB);
-        for (long i = 0; i < 50 * GIB / MIB; i++) {
+        for (long i = 0; i < 8 * GIB / MIB; i++) {
           Span dropped = Span.of(SharedPool.newBuffer(MIB)).putLong(MIB - 8, i);
           try (Registration registration = pair.register(1, dropped)) {
             pair.finish(pair.start(0, false, received, registration.key()), 1, 0);

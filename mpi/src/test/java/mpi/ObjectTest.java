@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ObjectTest {
+  @SuppressWarnings("ArrayRecordComponent") // compared recursively
   record Sample(String name, List<Integer> numbers, double[][] grid, double[] sameAsFirstRow)
       implements Serializable {}
 

@@ -17,7 +17,7 @@ public final class Engines {
   public static void run(int ranks, int threadLevel, Parameters parameters, Rank rank) {
     InProcessJob.run(
         ranks,
-        Duration.ofSeconds(120),
+        Duration.ofMinutes(2),
         bootstrap -> {
           Engine engine = new Engine(Btl.open(bootstrap, parameters), threadLevel, error -> error);
           engine.world().policy().set(ErrorPolicy.Handler.RETURN);

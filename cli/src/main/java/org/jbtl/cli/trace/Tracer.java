@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.jbtl.btl.Btl;
@@ -19,10 +18,6 @@ import org.jbtl.btl.Endpoint;
 public final class Tracer {
   private static final int BATCH_CHARS = 1 << 16;
   private static final long NANOS_PER_DAY = 86_400_000_000_000L;
-
-  /** Turns the monotonic clock into the time of day, on which hosts roughly agree. */
-  private static final long CLOCK_OFFSET =
-      ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) % NANOS_PER_DAY - System.nanoTime();
 
   /** Stands for the rank, which the first calls do not know. */
   private static final String RANK = "@";
@@ -41,10 +36,13 @@ public final class Tracer {
   }
 
   private static final StringBuilder events = new StringBuilder();
-  private static final Map<Endpoint, Flows> flows = new IdentityHashMap<>();
+  private static final Map<Endpoint, Flows> flows = new HashMap<>();
   private static final Map<String, Integer> pathsToPeer = new HashMap<>();
   private static OutputStream file = OutputStream.nullOutputStream();
   private static int rank = -1;
+
+  /** Turns the monotonic clock into the time of day, on which hosts roughly agree. */
+  private static long clockOffset;
 
   private Tracer() {}
 
@@ -90,6 +88,8 @@ public final class Tracer {
   }
 
   static synchronized void open(Path path) throws IOException {
+    clockOffset =
+        ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) % NANOS_PER_DAY - System.nanoTime();
     file = TraceFile.join(path);
   }
 
@@ -135,7 +135,7 @@ public final class Tracer {
   }
 
   private static StringBuilder begin(String phase, String name) {
-    long nanos = System.nanoTime() + CLOCK_OFFSET;
+    long nanos = System.nanoTime() + clockOffset;
     return events
         .append("{\"ph\":\"")
         .append(phase)

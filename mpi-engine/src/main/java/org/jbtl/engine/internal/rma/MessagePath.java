@@ -115,7 +115,8 @@ final class MessagePath {
   private int listRuns(RmaAccess access, long position, int unit) {
     int room = room(access.target());
     int length =
-        (int) Math.min(access.bytes - position, (room - RunList.ENTRY_BYTES) / GRAIN * GRAIN);
+        (int)
+            Math.min(access.bytes - position, (long) (room - RunList.ENTRY_BYTES) / GRAIN * GRAIN);
     while (true) {
       access
           .type

@@ -5,7 +5,8 @@ import org.jspecify.annotations.NullMarked;
 module org.jbtl.cli {
   requires com.google.gson;
   requires info.picocli;
-  requires java.instrument; requires jdk.compiler;
+  requires java.instrument;
+  requires jdk.compiler;
   requires org.jbtl.btl;
   requires org.jbtl.launch;
   requires org.jbtl.mpi;

@@ -7,7 +7,8 @@ module org.jbtl.engine {
   requires org.jbtl.launch;
 
   exports org.jbtl.engine to
-      org.jbtl.mpi, org.jbtl.mpj;
+      org.jbtl.mpi,
+      org.jbtl.mpj;
 
   provides org.jbtl.mca.ParameterGroup with
       org.jbtl.engine.internal.MpiParameters,

@@ -153,6 +153,7 @@ class SharedPoolTest {
       // Nothing can be loaded once the descriptors have run out.
       Span.of(Arena.ofAuto().allocate(8)).putLong(0, Pages.SIZE);
       Class.forName(PoolFile.class.getName());
+      Libc.close(Libc.memfd_create("loaded", 0));
       List<Integer> hoard = new ArrayList<>();
       for (int fd; (fd = Libc.open("/dev/null", Libc.O_RDONLY)) >= 0; ) {
         hoard.add(fd);

@@ -28,6 +28,9 @@ final class FabricEnvironment {
     if (provider.equals("efa")) {
       values.put("FI_MR_CACHE_MONITOR", "disabled");
     }
+    // When rxm closes a connection, it posts the buffer of any unread message to that connection
+    // again, which it has just freed. A shared receive queue outlives the connections.
+    values.put("FI_OFI_RXM_USE_SRX", "1");
     values.keySet().removeAll(given.keySet());
     return values;
   }

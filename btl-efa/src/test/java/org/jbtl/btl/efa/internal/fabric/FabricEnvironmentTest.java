@@ -21,4 +21,12 @@ class FabricEnvironmentTest {
     assertThat(FabricEnvironment.defaults("cxi", Map.of()))
         .doesNotContainKey("FI_MR_CACHE_MONITOR");
   }
+
+  @Test
+  void rxmSharesItsReceiveQueueUnlessTheUserSaysOtherwise() {
+    assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of()))
+        .containsEntry("FI_OFI_RXM_USE_SRX", "1");
+    assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of("FI_OFI_RXM_USE_SRX", "0")))
+        .doesNotContainKey("FI_OFI_RXM_USE_SRX");
+  }
 }

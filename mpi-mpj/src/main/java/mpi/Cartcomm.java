@@ -1,6 +1,5 @@
 package mpi;
 
-
 import java.util.Objects;
 import org.jbtl.engine.Communicator;
 import org.jbtl.engine.Topologies;

@@ -1,6 +1,5 @@
 package mpi;
 
-
 import java.util.Arrays;
 import java.util.Objects;
 import org.jbtl.engine.Communicator;

@@ -1,6 +1,5 @@
 package mpi;
 
-
 import org.jbtl.engine.Communicator;
 import org.jbtl.engine.Topologies;
 

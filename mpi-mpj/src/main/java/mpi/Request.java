@@ -1,6 +1,5 @@
 package mpi;
 
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

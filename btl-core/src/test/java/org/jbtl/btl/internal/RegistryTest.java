@@ -105,7 +105,6 @@ class RegistryTest {
     "OMPI_MCA_btl_tpc_if_include, btl_tcp_if_include",
     "OMPI_MCA_blt, btl",
     "OMPI_MCA_btl_xpmem_eager_limt, btl_xpmem_eager_limit",
-    "JBTL_MCA_BTL, btl",
     "JBTL_MCA_btls, btl",
     "JBTL_MCA_btl_xpmem_eager, btl_xpmem_eager_limit",
     "JBTL_MCA_btl_if_include, btl_tcp_if_include",

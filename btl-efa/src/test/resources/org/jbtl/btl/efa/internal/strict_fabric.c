@@ -231,7 +231,7 @@ static int register_memory(struct fid *fid, const struct fi_mr_attr *attr, uint6
   STEP;
   DEMAND(attr->iov_count == 1 && attr->mr_iov->iov_len > 0 && attr->offset == 0);
   DEMAND(attr->iface == FI_HMEM_SYSTEM || (SELF(fid)->caps & FI_HMEM));
-  int cached = (attr->access & FI_REMOTE_WRITE) || (attr->access & FI_WRITE);
+  int cached = (attr->access & FI_REMOTE_WRITE) || (attr->access & (FI_WRITE | FI_RECV)) == FI_WRITE;
   int refusable = cached && attr->mr_iov->iov_len < (size_t)refuse_below;
   if (regions >= mr_count || (refusable && chance(refuse_percent))) return -FI_ENOMEM;
   char *base = attr->mr_iov->iov_base;

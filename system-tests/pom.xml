@@ -53,6 +53,11 @@
       <artifactId>junit-platform-console</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>ompi-bridge</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- These only make the reactor package them first. -->
     <dependency>
       <groupId>org.jbtl</groupId>

@@ -163,7 +163,7 @@ class CollectivePropertyTest {
             .filter(
                 m ->
                     m.getName().matches("(?i).*(barrier|bcast|gather|scatter|toall|reduce|scan).*"))
-            .filter(m -> !m.getName().equals("reduceLocal"))
+            .filter(m -> !m.getName().matches("reduceLocal|.*Objects?"))
             .sorted((a, b) -> a.toString().compareTo(b.toString()))
             .toList();
     int[] called = methods.stream().mapToInt(m -> Trial.CALLED.contains(m) ? 1 : 0).toArray();

@@ -26,7 +26,7 @@ public final class Job {
   private final List<byte[]> identities;
   private final Identity mine;
   private final Map<Integer, Member> known = new ConcurrentHashMap<>();
-  private final @Nullable HostMap launchersHosts;
+  private final @Nullable HostMap lazyHosts;
   private final HostMap hosts;
   private final List<Peer> peers = new Peers();
   private final List<Peer> neighbours;
@@ -39,13 +39,15 @@ public final class Job {
   private Job(Bootstrap bootstrap, Parameters parameters) {
     this.parameters = parameters;
     rank = bootstrap.rank();
-    launchersHosts =
-        bootstrap.size() > parameters.get(Registry.EAGER_RANKS)
-            ? HostMap.ofLauncher(bootstrap)
-            : null;
     byte[] own = Identity.ofThisProcess(bootstrap.applicationNumber());
-    identities = isLazy() ? bootstrap.publish(own) : bootstrap.allGather(own);
     mine = Identity.read(own, rank, rank);
+    lazyHosts =
+        bootstrap.size() > parameters.get(Registry.EAGER_RANKS)
+            ? HostMap.of(bootstrap, Identity.hostName())
+            : null;
+
+    identities = isLazy() ? bootstrap.publish(own) : bootstrap.allGather(own);
+
     List<Peer> local = new ArrayList<>();
     for (int other = 0; other < identities.size(); other++) {
       if (mayBeLocal(other)) {
@@ -57,7 +59,7 @@ public final class Job {
       }
     }
     neighbours = List.copyOf(local);
-    hosts = launchersHosts != null ? launchersHosts : HostMap.ofNames(peers);
+    hosts = lazyHosts != null ? lazyHosts : HostMap.ofNames(peers);
     oversubscribed = mine.competesForProcessors(competitors);
   }
 
@@ -101,7 +103,7 @@ public final class Job {
    * job.
    */
   public boolean isLazy() {
-    return launchersHosts != null;
+    return lazyHosts != null;
   }
 
   /** Returns a number that the ranks on one host share, with no look-up. */
@@ -149,7 +151,7 @@ public final class Job {
   }
 
   private boolean mayBeLocal(int other) {
-    return launchersHosts == null || launchersHosts.hostOf(other) == launchersHosts.hostOf(rank);
+    return lazyHosts == null || lazyHosts.hostOf(other) == lazyHosts.hostOf(rank);
   }
 
   private Member member(int other) {

@@ -1,5 +1,8 @@
 package org.jbtl.btl.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -28,32 +31,49 @@ public final class HostMap {
     }
   }
 
-  /** Returns the launcher's own account, or null if it has none, or knows of one host only. */
-  public static @Nullable HostMap ofLauncher(Bootstrap bootstrap) {
+  /**
+   * Returns the launcher's own account, or null if there is one host only. Collective: if the
+   * launcher has none, the ranks gather their hosts' names.
+   */
+  public static @Nullable HostMap of(Bootstrap bootstrap, String ownHost) {
     int[] hostOfRank = new int[bootstrap.size()];
+    boolean known = true;
     for (int rank = 0; rank < hostOfRank.length; rank++) {
       hostOfRank[rank] = bootstrap.hostOf(rank);
-      if (hostOfRank[rank] == Bootstrap.UNKNOWN_HOST) {
-        return null;
-      }
+      known &= hostOfRank[rank] != Bootstrap.UNKNOWN_HOST;
     }
-    HostMap map = new HostMap(hostOfRank);
+    HostMap map = known ? new HostMap(hostOfRank) : gather(bootstrap, ownHost);
     return map.starts.length > 1 ? map : null;
   }
 
   /** Tells hosts apart by their names. */
   public static HostMap ofNames(List<Peer> peers) {
-    Map<String, Integer> numbers = new HashMap<>();
-    int[] hostOfRank = new int[peers.size()];
+    List<String> names = new ArrayList<>();
     for (Peer peer : peers) {
-      Integer known = numbers.putIfAbsent(peer.host(), peer.rank());
-      hostOfRank[peer.rank()] = known == null ? peer.rank() : known;
+      names.add(peer.host());
     }
-    return new HostMap(hostOfRank);
+    return numbering(names);
   }
 
   public int hostOf(int rank) {
     int found = Arrays.binarySearch(starts, rank);
     return hosts[found >= 0 ? found : -found - 2];
+  }
+
+  private static HostMap gather(Bootstrap bootstrap, String ownHost) {
+    return numbering(
+        bootstrap.allGather(ownHost.getBytes(UTF_8)).stream()
+            .map(name -> new String(name, UTF_8))
+            .toList());
+  }
+
+  private static HostMap numbering(List<String> names) {
+    Map<String, Integer> numbers = new HashMap<>();
+    int[] hostOfRank = new int[names.size()];
+    for (int rank = 0; rank < hostOfRank.length; rank++) {
+      Integer known = numbers.putIfAbsent(names.get(rank), rank);
+      hostOfRank[rank] = known == null ? rank : known;
+    }
+    return new HostMap(hostOfRank);
   }
 }

@@ -52,7 +52,7 @@ public final class ParameterPage {
     if (!parameters.isEmpty()) {
       heading(group, List.of("Parameter", "Default", "Takes", "Meaning"));
       for (Parameter<?> each : parameters) {
-        row(List.of(code(each.name()), defaultOf(each), each.allowed(), each.help()));
+        row(List.of(code(each.name()), defaultOf(each), takes(each), each.help()));
       }
     }
   }
@@ -70,7 +70,7 @@ public final class ParameterPage {
       for (BtlComponent component : components) {
         cells.add(defaultOf(component.common().all().get(i)));
       }
-      cells.addAll(List.of(model.allowed(), model.help()));
+      cells.addAll(List.of(takes(model), model.help()));
       row(cells);
     }
   }
@@ -84,6 +84,15 @@ public final class ParameterPage {
   private void row(List<String> cells) {
     cells.forEach(cell -> text.append("| ").append(cell.replace("|", "\\|")).append(' '));
     text.append("|\n");
+  }
+
+  /** The page explains the forms of values once, so a row needs only the range. */
+  private static String takes(Parameter<?> parameter) {
+    return parameter
+        .allowed()
+        .replaceFirst("^(a whole number from |a size from |one of |a comma-separated )", "")
+        .replaceFirst("^true or false .*", "switch")
+        .replaceFirst("^seconds, from 0 to 31536000", "seconds");
   }
 
   private static <T> String defaultOf(Parameter<T> parameter) {

@@ -28,7 +28,7 @@ public final class PmixBootstrap implements Bootstrap {
    * Only PRRTE is known to fetch a key that a rank has put since it was first looked up; Open MPI
    * 4's server hangs. Other servers gather all keys, and are asked for each on first use.
    */
-  private static final boolean FETCHES_LATER_KEYS = System.getenv("PRTE_LAUNCHED") != null;
+  private static final boolean IS_PRRTE = System.getenv("PRTE_LAUNCHED") != null;
 
   /** JNA frees a callback's code when the object is collected. */
   private static final List<Pmix.EventHandler> HANDLERS = new ArrayList<>();
@@ -100,7 +100,7 @@ public final class PmixBootstrap implements Bootstrap {
   public List<byte[]> publish(byte[] mine) {
     String key = nextKey();
     try {
-      put(key, mine, !FETCHES_LATER_KEYS);
+      put(key, mine, !IS_PRRTE);
     } catch (IOException e) {
       throw Endings.cannotGather(rank, e);
     }
@@ -173,12 +173,13 @@ public final class PmixBootstrap implements Bootstrap {
     Pmix.PMIx_Finalize(0, 0);
   }
 
-  /** Open MPI 4's server gives the node id only of local ranks, so each node is asked about. */
+  /** Only PRRTE is asked: Open MPI 4's server hangs over another node's ranks. */
   private int[] resolveHosts() {
     int[] found = new int[size];
     Arrays.fill(found, UNKNOWN_HOST);
     MemorySegment out = arena.allocate(JAVA_LONG, 2);
-    if (Pmix.PMIx_Resolve_nodes(proc.address(), out.address()) != Pmix.SUCCESS
+    if (!IS_PRRTE
+        || Pmix.PMIx_Resolve_nodes(proc.address(), out.address()) != Pmix.SUCCESS
         || out.get(JAVA_LONG, 0) == 0) {
       return found;
     }

@@ -29,17 +29,20 @@ make_cache() (
   # A method with a profile is compiled as its class loads. For the JDK's, that would double a job's start.
   rank+=('-XX:CompileCommand=compileonly,org.jbtl.*::*' '-XX:CompileCommand=compileonly,mpi.*::*'
     '-XX:CompileCommand=exclude,org.jbtl.cli.*::*')
+  # Only rank 0 is recorded, so the others are spared the cost of optimising.
+  partner=("$rank_collector" --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -XX:TieredStopAtLevel=1
+    "-Djava.io.tmpdir=$work")
   create() {
     "$jdk/bin/java" "${@:3}" -XX:AOTMode=create "-XX:AOTConfiguration=$2" "-XX:AOTCache=$1" -cp "$class_path"
   }
   record() {
     timeout 120 "$jdk/bin/java" "${launcher[@]}" -XX:AOTMode=record -XX:AOTConfiguration=launcher.conf \
-      -cp "$class_path" org.jbtl.cli.run.Run -- 3 ompi '' "$class_path" 0 $((${#rank[@]} + 2)) "${rank[@]}" \
-      -XX:AOTMode=record -XX:AOTConfiguration=rank-%p.conf 1 org.jbtl.cli.run.TrainingRun || return
-    local pid status=0
-    pid=$(sed -n 's/^rank 0 is \([0-9]*\) .*/\1/p' log)
+      -cp "$class_path" org.jbtl.cli.run.Run -- 1 ompi '' "$class_path" 0 $((${#rank[@]} + 2)) "${rank[@]}" \
+      -XX:AOTMode=record -XX:AOTConfiguration=rank.conf 1 org.jbtl.cli.run.TrainingRun \
+      2 ompi '' "$class_path" 0 ${#partner[@]} "${partner[@]}" 1 org.jbtl.cli.run.TrainingRun || return
+    local status=0
     create launcher.aot launcher.conf "${launcher[@]}" &
-    create rank.aot "rank-pid$pid.conf" "${rank[@]}" || status=1
+    create rank.aot rank.conf "${rank[@]}" || status=1
     wait $! && return $status
   }
   record >log 2>&1 </dev/null || {

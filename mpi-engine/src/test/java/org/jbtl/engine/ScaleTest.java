@@ -2,6 +2,8 @@ package org.jbtl.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +11,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What a rank pays as its job grows. {@code -Djbtl.ranks=256,1024,4096} gives the sizes. */
 class ScaleTest {
@@ -29,6 +32,7 @@ class ScaleTest {
       long heap) {}
 
   @Test
+  @Timeout(1800)
   void eachFourfoldGrowthAddsAConstant() throws Exception {
     Cost smaller = null;
     for (String size : System.getProperty("jbtl.ranks", "64,256").split(",", -1)) {
@@ -117,6 +121,10 @@ class ScaleTest {
 
   private static long usedHeap() {
     System.gc();
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    // Current usage would count the allocation buffers that threads have taken since.
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
   }
 }

@@ -40,8 +40,7 @@ public final class TrainingRun {
     MPI.Init(args);
     Intracomm world = MPI.COMM_WORLD;
     int rank = world.getRank();
-    System.out.printf(
-        "rank %d is %d on %s%n", rank, ProcessHandle.current().pid(), MPI.getProcessorName());
+    System.out.printf("rank %d is on %s%n", rank, MPI.getProcessorName());
     run(
         world,
         "barrier-array-8 bcast-array-64 allreduce-array-64",

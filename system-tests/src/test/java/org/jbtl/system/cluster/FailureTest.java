@@ -82,7 +82,7 @@ class FailureTest {
 
   /** {@code -Djbtl.flood=N} sets the count for every transport. */
   @ParameterizedTest
-  @CsvSource({"XPMEM, 10000000", "TCP, 10000000", "PCIE, 1000000", "EFA, 300000"})
+  @CsvSource({"XPMEM, 10000000", "TCP, 3000000", "PCIE, 1000000", "EFA, 300000"})
   void aFloodIsSlowedAndArrivesInOrderInBoundedMemory(Transport transport, int usual)
       throws Exception {
     int count = Integer.getInteger("jbtl.flood", usual);

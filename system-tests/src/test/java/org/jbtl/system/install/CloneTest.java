@@ -10,11 +10,13 @@ import org.jbtl.btl.testkit.Prerequisites;
 import org.jbtl.system.install.Shell.Result;
 import org.jbtl.system.install.Shell.Running;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The first commands in a fresh clone of the last commit. */
 class CloneTest {
   @Test
+  @Timeout(600)
   void commandsThatStartTogetherBuildOnceAndAnEditBuildsAgain(@TempDir Path directory)
       throws Exception {
     Prerequisites.requireHardware(Files.exists(Shell.CHECKOUT.resolve(".git")), "not a checkout");

@@ -51,7 +51,8 @@
     <log4j.version>2.26.1</log4j.version>
     <junit.version>5.14.5</junit.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=org.jbtl,mpi</errorprone.flags>
-    <test.jvm.flags>-XX:+UseSerialGC</test.jvm.flags>
+    <!-- Most tests are over before the optimising compiler pays; modules with hot paths turn it on. -->
+    <test.jvm.flags>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.flags>
   </properties>
 
   <dependencyManagement>

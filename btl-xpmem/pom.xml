@@ -11,6 +11,10 @@
   <artifactId>btl-xpmem</artifactId>
   <description>The transport within a host: shared-memory rings and single copy</description>
 
+  <properties>
+    <test.jvm.flags>-XX:+UseSerialGC</test.jvm.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jbtl</groupId>

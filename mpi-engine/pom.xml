@@ -11,6 +11,10 @@
   <artifactId>mpi-engine</artifactId>
   <description>The message layer under the MPI APIs: progress, matching, protocols, collectives, windows and files</description>
 
+  <properties>
+    <test.jvm.flags>-XX:+UseSerialGC</test.jvm.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jbtl</groupId>

@@ -26,12 +26,6 @@ class ManualTest {
       Pattern.compile("(?s)(?:<!-- given: ([^\n]*) -->\n)?```java\n(.*?)```");
   private static final Pattern CLASS = Pattern.compile("(?m)^(?:public )?class (\\w+)");
   private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)");
-  private static final String FRAGMENT =
-      """
-      import java.io.Serializable; import java.lang.foreign.*; import java.nio.*; import java.time.*; import java.util.*;
-      import mpi.*; import org.jbtl.bridge.*; import org.jbtl.btl.*; import org.jbtl.launch.*; import org.jbtl.mca.*; import org.jbtl.mpool.*;
-      class %s { void run(%s) throws Exception { %s } }
-      """;
 
   static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Shell.CHECKOUT.resolve("docs"))) {
@@ -68,7 +62,7 @@ class ManualTest {
       String source =
           whole
               ? block.group(2)
-              : FRAGMENT.formatted(name, Objects.toString(block.group(1), ""), block.group(2));
+              : enclose(name, Objects.toString(block.group(1), ""), block.group(2));
       arguments.add(Files.writeString(directory.resolve(name + ".java"), source).toString());
     }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
@@ -97,5 +91,14 @@ class ManualTest {
 
   private static String anchor(String heading) {
     return heading.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9 -]", "").strip().replace(' ', '-');
+  }
+
+  private static String enclose(String name, String variables, String statements) {
+    return """
+      import java.io.Serializable; import java.lang.foreign.*; import java.nio.*; import java.time.*; import java.util.*;
+      import mpi.*; import org.jbtl.bridge.*; import org.jbtl.btl.*; import org.jbtl.launch.*; import org.jbtl.mca.*; import org.jbtl.mpool.*;
+      class %s { void run(%s) throws Exception { %s } }
+      """
+        .formatted(name, variables, statements);
   }
 }

@@ -12,7 +12,7 @@ import org.jbtl.system.install.Shell.Result;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A separate Maven project that imports the BOM and has one dependency. */
+/** A separate Maven project that imports the BOM, with one dependency and one more for its tests. */
 class MavenUserTest {
   private static final List<String> LIBRARIES =
       List.of(
@@ -29,12 +29,13 @@ class MavenUserTest {
   @TempDir Path directory;
 
   @Test
-  void buildsAndRunsOnTheClassPathAndOnTheModulePath() throws Exception {
+  void buildsTestsAndRunsOnTheClassPathAndOnTheModulePath() throws Exception {
     String upstream = System.getProperty("jbtl.repository");
     Prerequisites.require(upstream != null, "only Maven knows where its repository is");
     install(".", "jbtl-parent", false);
     install("packaging/bom", "jbtl-bom", false);
     install("packaging/jbtl", "jbtl", true);
+    install("junit", "jbtl-junit", true);
     for (String library : LIBRARIES) {
       install(library, library, true);
     }
@@ -51,6 +52,18 @@ class MavenUserTest {
     Path sources = Files.createDirectories(directory.resolve("src/main/java"));
     new Shell(sources).addGreeting();
     Files.writeString(sources.resolve("module-info.java"), "module app { requires org.jbtl; }");
+    Files.writeString(
+        Files.createDirectories(directory.resolve("src/test/java/app")).resolve("SumTest.java"),
+        """
+        package app;
+
+        class SumTest {
+          @org.jbtl.junit.MpiTest(ranks = 2, jvmOptions = "-Djbtl.mca.btl=xpmem")
+          void adds() throws mpi.MPIException {
+            System.out.println("tested " + mpi.MPI.COMM_WORLD.allReduceObjects(1, Integer::sum));
+          }
+        }
+        """);
     try (InputStream pom = MavenUserTest.class.getResourceAsStream("user-pom.xml")) {
       Files.write(directory.resolve("pom.xml"), pom.readAllBytes());
     }
@@ -61,11 +74,12 @@ class MavenUserTest {
             .set("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
             .set("JBTL_MCA_btl", "xpmem,tcp,efa,pcie")
             .set("FI_PROVIDER", "efa")
-            .run(mvn, "-B", "-q", "-s", "settings.xml", "-Djbtl=" + Artifacts.version(), "compile");
+            .run(mvn, "-B", "-q", "-s", "settings.xml", "-Djbtl=" + Artifacts.version(), "test");
     assertThat(result.out().lines())
         .as("%s", result)
         .anyMatch(line -> line.endsWith("rank 0 has sum 1 [class path]"))
-        .anyMatch(line -> line.endsWith("rank 0 has sum 1 [module path]"));
+        .anyMatch(line -> line.endsWith("rank 0 has sum 1 [module path]"))
+        .anyMatch(line -> line.endsWith("tested 2"));
     assertThat(result.status()).isZero();
   }
 

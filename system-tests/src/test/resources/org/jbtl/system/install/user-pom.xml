@@ -28,6 +28,11 @@
       <groupId>org.jbtl</groupId>
       <artifactId>jbtl</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jbtl</groupId>
+      <artifactId>jbtl-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -39,6 +44,10 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.6.1</version>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

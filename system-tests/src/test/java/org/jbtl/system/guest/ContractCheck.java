@@ -14,6 +14,7 @@ class ContractCheck extends BtlContract {
             .expectCounters(driver == Driver.XPMEM ? "xpmem_bytes" : "native_put");
     driver.settings.stream()
         .map(setting -> setting.split("=", 2))
+        .filter(pair -> !pair[0].equals("btl"))
         .forEach(pair -> subject.parameter(pair[0], pair[1]));
     return subject;
   }

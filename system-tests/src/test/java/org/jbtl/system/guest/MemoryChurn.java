@@ -33,6 +33,7 @@ final class MemoryChurn {
     MemoryChurn rank = new MemoryChurn();
     rank.reuseAddresses();
     rank.fillTheCache();
+    rank.registerTwice();
     rank.startAChild();
     rank.exchange(Arena.ofAuto().allocate(2L * (40 << 20)));
     System.out.println("the long message is intact");
@@ -74,6 +75,29 @@ final class MemoryChurn {
         "evictions: "
             + (endpoint.counters().get("rcache_evictions")
                 + endpoint.module().counters().get("rcache_evictions")));
+  }
+
+  /** A provider that caches registrations would give both windows one key. */
+  private void registerTwice() throws MPIException {
+    MemorySegment memory = Arena.ofAuto().allocate(BYTES);
+    Win lasting = new Win(memory.asByteBuffer(), BYTES, 1, MPI.INFO_NULL, world);
+    lasting.lockAll(0);
+    addOne(lasting, 0);
+    try (Arena arena = Arena.ofShared()) {
+      new Win(memory.reinterpret(arena, null).asByteBuffer(), BYTES, 1, MPI.INFO_NULL, world).free();
+    }
+    addOne(lasting, 1);
+    lasting.unlockAll();
+    lasting.free();
+  }
+
+  private void addOne(Win win, long expected) throws MPIException {
+    long[] before = {-1};
+    win.fetchAndOp(new long[] {1}, before, MPI.LONG, peer, 0, MPI.SUM);
+    win.flush(peer);
+    if (before[0] != expected) {
+      throw new AssertionError("the word held " + before[0] + ", not " + expected);
+    }
   }
 
   private void startAChild() throws Exception {

@@ -31,6 +31,12 @@ final class FabricEnvironment {
     // When rxm closes a connection, it posts the buffer of any unread message to that connection
     // again, which it has just freed. A shared receive queue outlives the connections.
     values.put("FI_OFI_RXM_USE_SRX", "1");
+    if (provider.startsWith("verbs")) {
+      // That queue would otherwise lock more than 64 MiB.
+      values.put("FI_OFI_RXM_MSG_RX_SIZE", "512");
+      // The cache gives two registrations one key. rxm refuses the second, and forgets the first.
+      values.put("FI_MR_CACHE_MAX_COUNT", "0");
+    }
     values.keySet().removeAll(given.keySet());
     return values;
   }

@@ -23,6 +23,15 @@ class FabricEnvironmentTest {
   }
 
   @Test
+  void onlyVerbsLosesItsCacheAndGetsAShortQueue() {
+    assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of()))
+        .containsEntry("FI_MR_CACHE_MAX_COUNT", "0")
+        .containsEntry("FI_OFI_RXM_MSG_RX_SIZE", "512");
+    assertThat(FabricEnvironment.defaults("cxi", Map.of()))
+        .doesNotContainKeys("FI_MR_CACHE_MAX_COUNT", "FI_OFI_RXM_MSG_RX_SIZE");
+  }
+
+  @Test
   void rxmSharesItsReceiveQueueUnlessTheUserSaysOtherwise() {
     assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of()))
         .containsEntry("FI_OFI_RXM_USE_SRX", "1");

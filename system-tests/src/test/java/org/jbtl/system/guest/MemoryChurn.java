@@ -84,7 +84,8 @@ final class MemoryChurn {
     lasting.lockAll(0);
     addOne(lasting, 0);
     try (Arena arena = Arena.ofShared()) {
-      new Win(memory.reinterpret(arena, null).asByteBuffer(), BYTES, 1, MPI.INFO_NULL, world).free();
+      new Win(memory.reinterpret(arena, null).asByteBuffer(), BYTES, 1, MPI.INFO_NULL, world)
+          .free();
     }
     addOne(lasting, 1);
     lasting.unlockAll();

@@ -12,7 +12,9 @@ import org.jbtl.system.install.Shell.Result;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A separate Maven project that imports the BOM, with one dependency and one more for its tests. */
+/**
+ * A separate Maven project that imports the BOM, with one dependency and one more for its tests.
+ */
 class MavenUserTest {
   private static final List<String> LIBRARIES =
       List.of(

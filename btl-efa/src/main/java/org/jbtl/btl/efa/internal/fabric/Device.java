@@ -69,6 +69,14 @@ public final class Device implements AutoCloseable {
     return provider().matches("efa|shm|tcp|sockets|.*;ofi_rx[md]");
   }
 
+  /** Returns how many bytes of completion data a write can carry. */
+  int completionDataBytes() {
+    // On verbs, rxm takes such a write for a message, and delivers a receive buffer's old contents.
+    return provider().startsWith("verbs")
+        ? 0
+        : Math.clamp(domainAttribute("cq_data_size"), 0, Long.BYTES);
+  }
+
   /** Returns whether registering memory pins it. */
   public boolean pinsMemory() {
     return (domainAttribute("mr_mode") & Fi.MR_ALLOCATED) != 0;

@@ -234,7 +234,7 @@ public final class Port implements AutoCloseable {
         ranges,
         device.isDirect() ? 1 : ranges, // its figure holds for messages only
         Math.clamp(Struct.FI_TX_ATTR.get(transmit, "rma_iov_limit"), 1, Request.MAX_RANGES),
-        Math.clamp(device.domainAttribute("cq_data_size"), 0, Long.BYTES),
+        device.completionDataBytes(),
         (mode & Fi.RX_CQ_DATA) != 0);
   }
 

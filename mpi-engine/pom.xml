@@ -12,7 +12,8 @@
   <description>The message layer under the MPI APIs: progress, matching, protocols, collectives, windows and files</description>
 
   <properties>
-    <test.jvm.flags>-XX:+UseSerialGC</test.jvm.flags>
+    <!-- ScaleTest weighs the heap, so a collection must leave no dead space in it. -->
+    <test.jvm.flags>-XX:+UseSerialGC -XX:MarkSweepAlwaysCompactCount=1</test.jvm.flags>
   </properties>
 
   <dependencies>

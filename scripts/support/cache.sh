@@ -21,15 +21,11 @@ make_cache() (
     [[ ! -d com ]] || mv "com/sun/jna/$platform/libjnidispatch.so" "$HOSTTYPE"
   fi
 
-  # Machine code may not suit every host, so the cache holds only classes and the ranks' profiles.
-  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
-  launcher=("${common[@]}" -XX:+UseSerialGC -XX:-AOTRecordTraining)
-  rank=("${rank_flags[@]}" "${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED
-    -XX:CompileThresholdScaling=0.1 "-Djava.io.tmpdir=$work")
-  # A method with a profile is compiled as its class loads. For the JDK's, that would double a job's start.
-  rank+=('-XX:CompileCommand=compileonly,org.jbtl.*::*' '-XX:CompileCommand=compileonly,mpi.*::*'
-    '-XX:CompileCommand=exclude,org.jbtl.cli.*::*')
-  # Only rank 0 is recorded, so the others are spared the cost of optimising.
+  # Only classes: machine code may not suit every host, and recorded profiles make a job slower.
+  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining -XX:-UsePerfData)
+  launcher=("${common[@]}" -XX:+UseSerialGC)
+  rank=("${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED "-Djava.io.tmpdir=$work")
+  # Only rank 0 is recorded.
   partner=("$rank_collector" --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -XX:TieredStopAtLevel=1
     "-Djava.io.tmpdir=$work")
   create() {

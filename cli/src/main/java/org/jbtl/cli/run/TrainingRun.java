@@ -1,7 +1,5 @@
 package org.jbtl.cli.run;
 
-import java.util.ArrayList;
-import java.util.List;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -9,26 +7,23 @@ import org.jbtl.cli.bench.Case;
 import org.jbtl.cli.bench.Workload;
 
 /**
- * The job from which the start-up cache is recorded: every common kind of call, often enough for
- * the JIT's profiles of them. Rank 0, whose recording is kept, reaches rank 1 through shared memory
- * and rank 2 over loopback.
+ * The job from which the start-up cache is recorded: it loads the classes of every common kind of
+ * call. Rank 0, whose recording is kept, reaches rank 1 through shared memory and rank 2 over
+ * loopback.
  */
 public final class TrainingRun {
-  private static final String SHORT =
+  private static final String PAIRED =
       "latency-array-8 latency-pooled-64 latency-direct-1024 latency-array-1023 ssend-array-64 anysource-array-64"
           + " probe-array-64 sendrecv-array-64 column-array-256 halo-pooled-64 halo-array-1024 persistent-pooled-64"
           + " put-pooled-64 get-pooled-64 accumulate-pooled-64 fetchop-pooled-8 lock-pooled-64 fence-pooled-64"
           + " barrier-array-8 bcast-array-64 bcast-pooled-1024 gather-array-64 scatter-array-64 reduce-array-64"
           + " allreduce-array-8 allreduce-pooled-64 allreduce-array-1024 iallreduce-pooled-64 scan-array-64"
-          + " reducescatter-array-64 allgather-array-64 alltoall-array-64";
-
-  private static final String LONG =
-      "latency-array-32768 latency-pooled-131072 latency-direct-131072 latency-array-131072 halo-pooled-32768"
+          + " reducescatter-array-64 allgather-array-64 alltoall-array-64"
+          + " latency-array-32768 latency-pooled-131072 latency-direct-131072 latency-array-131072 halo-pooled-32768"
           + " sendrecv-array-131072 rate-pooled-64 posted-pooled-64 unexpected-pooled-64 bcast-array-32768"
           + " allreduce-array-32768 allreduce-array-131072 alltoall-array-32768 accumulate-pooled-8192 split-array-8";
 
-  private static final int ROUNDS = 1000;
-  private static final int RARE_EVERY = 4;
+  private static final int ROUNDS = 4;
 
   private TrainingRun() {}
 
@@ -41,46 +36,26 @@ public final class TrainingRun {
     Intracomm world = MPI.COMM_WORLD;
     int rank = world.getRank();
     System.out.printf("rank %d is on %s%n", rank, MPI.getProcessorName());
-    run(
-        world,
-        "barrier-array-8 bcast-array-64 allreduce-array-64",
-        "file-array-4096 allreduce-array-262144",
-        RARE_EVERY);
+    run(world, "barrier-array-8 bcast-array-64 allreduce-array-64");
+    run(world, "file-array-4096 allreduce-array-262144");
     Intracomm overTcp = world.split(rank == 1 ? MPI.UNDEFINED : 0, rank);
     Intracomm onHost = world.split(rank == 2 ? MPI.UNDEFINED : 0, rank);
     if (rank != 1) {
-      run(overTcp, SHORT, LONG, RARE_EVERY);
+      run(overTcp, PAIRED);
     }
     if (rank != 2) {
-      run(onHost, SHORT, LONG, ROUNDS);
+      run(onHost, PAIRED);
     }
     MPI.Finalize();
   }
 
-  /** Takes the cases in turns, since a profile ends when its method is optimised. */
-  private static void run(Intracomm ranks, String frequent, String rare, int rounds)
-      throws MPIException {
-    List<Workload> often = prepare(ranks, frequent);
-    List<Workload> seldom = prepare(ranks, rare);
-    for (int round = 0; round < rounds; round++) {
-      for (Workload workload : often) {
+  private static void run(Intracomm ranks, String cases) throws MPIException {
+    for (String name : cases.split(" ", -1)) {
+      Workload workload = Case.parse(name).prepare(ranks);
+      for (int round = 0; round < ROUNDS; round++) {
         workload.step();
       }
-      for (int i = 0; round % RARE_EVERY == 0 && i < seldom.size(); i++) {
-        seldom.get(i).step();
-      }
-    }
-    often.addAll(seldom);
-    for (Workload workload : often) {
       workload.close();
     }
-  }
-
-  private static List<Workload> prepare(Intracomm ranks, String cases) throws MPIException {
-    List<Workload> workloads = new ArrayList<>();
-    for (String name : cases.split(" ", -1)) {
-      workloads.add(Case.parse(name).prepare(ranks));
-    }
-    return workloads;
   }
 }

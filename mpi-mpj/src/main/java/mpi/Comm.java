@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jbtl.engine.Communicator;
 import org.jbtl.engine.ObjectMessaging;
+import org.jbtl.engine.ObjectSequence;
 import org.jbtl.engine.ReceivedObject;
 import org.jbtl.engine.SendMode;
 import org.jspecify.annotations.Nullable;
@@ -409,7 +410,14 @@ public class Comm {
       var _ = startSend(mode, buf, offset, count, datatype, dest, tag, new Request());
     } else {
       ObjectItems items = new ObjectItems(buf, offset, count, datatype);
-      handle().objects().send(mode, items.read(), items.length(), Numbers.rankToEngine(dest), tag);
+      handle()
+          .objects()
+          .send(
+              mode,
+              new ObjectSequence(items.read()),
+              items.length(),
+              Numbers.rankToEngine(dest),
+              tag);
     }
   }
 
@@ -441,7 +449,7 @@ public class Comm {
         .objects()
         .startSend(
             mode == SendMode.SYNCHRONOUS,
-            items.read(),
+            new ObjectSequence(items.read()),
             items.length(),
             Numbers.rankToEngine(dest),
             tag,

@@ -9,6 +9,8 @@ import mpi.MPI;
  */
 public final class MpjCases {
   private static final int SLICES = 15;
+  private static final int WARM_SLICES = 15;
+  private static final int WARM_OBJECT_SLICES = 80;
   private static final double SLICE_SECONDS = 0.05;
 
   private MpjCases() {}
@@ -44,9 +46,13 @@ public final class MpjCases {
     }
   }
 
-  /** The first half of the slices warm up, and find how many steps fill one. */
+  /**
+   * The first slices warm up, and find how many steps fill one. Serialisation takes longer to
+   * compile.
+   */
   private static void time(String name, int hops, Runnable step) {
-    double[] times = new double[2 * SLICES];
+    int warm = name.startsWith("object") ? WARM_OBJECT_SLICES : WARM_SLICES;
+    double[] times = new double[warm + SLICES];
     int[] steps = {1};
     for (int slice = 0; slice < times.length; slice++) {
       long start = System.nanoTime();
@@ -57,9 +63,9 @@ public final class MpjCases {
       steps[0] = (int) Math.max(1, Math.min(10.0 * steps[0], SLICE_SECONDS / times[slice]));
       MPI.COMM_WORLD.Bcast(steps, 0, 1, MPI.INT, 0);
     }
-    Arrays.sort(times, SLICES, times.length);
+    Arrays.sort(times, warm, times.length);
     if (MPI.COMM_WORLD.Rank() == 0) {
-      System.out.println("= " + name + " " + times[SLICES + SLICES / 2] * 1e6 / hops);
+      System.out.println("= " + name + " " + times[warm + SLICES / 2] * 1e6 / hops);
     }
   }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
+import org.jbtl.engine.ObjectSequence;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +20,15 @@ import org.jspecify.annotations.Nullable;
  * travel as they lie; or the failure to make one.
  *
  * <pre>
- * index  error class 4 | arrays 4 | element 4 and length 4 of each | the stream, or the error's text
+ * index  error class 4 | arrays 4 | objects in a sequence, or -1, 4
+ *        | element 4 and length 4 of each array | the stream, or the error's text
  * </pre>
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record Parcel(byte[] index, List<Object> arrays) {
-  private static final int ROWS = 2 * Integer.BYTES;
+  private static final int SEQUENCE = 2 * Integer.BYTES;
+  private static final int ROWS = 3 * Integer.BYTES;
+  private static final int SINGLE = -1;
   private static final int ROW_BYTES = 2 * Integer.BYTES;
 
   /**
@@ -35,14 +39,21 @@ public record Parcel(byte[] index, List<Object> arrays) {
     ByteArrayOutputStream stream = new ByteArrayOutputStream();
     List<Object> arrays = new ArrayList<>();
     try (ParcelOutput out = new ParcelOutput(stream, detachArrays ? arrays : null)) {
-      out.writeObject(value);
+      if (value instanceof ObjectSequence sequence) {
+        for (Object item : sequence.items()) {
+          out.writeObject(item);
+        }
+      } else {
+        out.writeObject(value);
+      }
     } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
       return ofFailure(ErrorClass.TYPE.error("the object cannot be serialised: " + e));
     }
     ByteBuffer index =
         ByteBuffer.allocate(ROWS + arrays.size() * ROW_BYTES + stream.size())
             .putInt(0)
-            .putInt(arrays.size());
+            .putInt(arrays.size())
+            .putInt(value instanceof ObjectSequence sequence ? sequence.items().length : SINGLE);
     arrays.forEach(
         array -> index.putInt(Element.heldBy(array).code()).putInt(Array.getLength(array)));
     return new Parcel(index.put(stream.toByteArray()).array(), arrays);
@@ -54,6 +65,7 @@ public record Parcel(byte[] index, List<Object> arrays) {
         ByteBuffer.allocate(ROWS + text.length)
             .putInt(failure.errorClass().code())
             .putInt(0)
+            .putInt(SINGLE)
             .put(text)
             .array(),
         List.of());
@@ -103,7 +115,15 @@ public record Parcel(byte[] index, List<Object> arrays) {
     int start = ROWS + checked("at its sender, ").arrays.size() * ROW_BYTES;
     try (ParcelInput in =
         new ParcelInput(new ByteArrayInputStream(index, start, index.length - start), arrays)) {
-      return in.readObject();
+      int count = ByteBuffer.wrap(index).getInt(SEQUENCE);
+      if (count == SINGLE) {
+        return in.readObject();
+      }
+      @Nullable Object[] items = new Object[count];
+      for (int i = 0; i < count; i++) {
+        items[i] = in.readObject();
+      }
+      return items;
     } catch (IOException | ClassNotFoundException | RuntimeException | StackOverflowError e) {
       throw new MpiError(ErrorClass.TYPE, "the object cannot be deserialised: " + e, e);
     }

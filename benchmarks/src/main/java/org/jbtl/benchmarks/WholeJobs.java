@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import mpi.Comm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -21,7 +23,8 @@ import org.jbtl.cli.bench.Workload;
 public final class WholeJobs {
   private static final int OVERLAP_BYTES = 16 << 20;
   private static final int OVERLAP_SAMPLES = 41;
-  private static final int SLEEP_MILLIS = 3000;
+  private static final int SLEEP_MILLIS = 6000;
+  private static final int SETTLE_MILLIS = 2000;
 
   private final Comm world = MPI.COMM_WORLD;
   private final int rank = world.getRank();
@@ -98,6 +101,7 @@ public final class WholeJobs {
     computed = state;
   }
 
+  /** Leaves out the start of the wait, when the JIT still compiles what went before. */
   private double idlePercent() throws MPIException, InterruptedException {
     world.barrier();
     if (rank == 1) {
@@ -105,10 +109,12 @@ public final class WholeJobs {
       world.send(null, 0, MPI.BYTE, 0, 0);
       return 0;
     }
-    Duration before = processorTime();
-    double start = MPI.wtime();
+    CompletableFuture<Duration> before =
+        CompletableFuture.supplyAsync(
+            WholeJobs::processorTime,
+            CompletableFuture.delayedExecutor(SETTLE_MILLIS, TimeUnit.MILLISECONDS));
     world.recv(null, 0, MPI.BYTE, 1, 0);
-    return processorTime().minus(before).toNanos() / 1e7 / (MPI.wtime() - start);
+    return 100.0 * processorTime().minus(before.join()).toMillis() / (SLEEP_MILLIS - SETTLE_MILLIS);
   }
 
   private static Duration processorTime() {

@@ -21,6 +21,12 @@ final class BackgroundProgress {
 
   private static final long SPIN_NANOS = 50_000;
   private static final long SHORTEST_NAP_NANOS = 50_000;
+
+  /**
+   * The longest that a transport without a wake-up waits. More polls would cost over 1% of a core.
+   */
+  private static final long LONGEST_NAP_NANOS = 25_000_000;
+
   private static final long ARM_AFTER_NANOS = 1_000_000;
   private static final int IDLE_PER_NAP = 16;
   private static final int RETRY_GROWTH = 3;
@@ -121,7 +127,7 @@ final class BackgroundProgress {
     if (idle < SPIN_NANOS) {
       return 0;
     }
-    long nap = Math.clamp(idle / IDLE_PER_NAP, SHORTEST_NAP_NANOS, SAMPLE_NANOS);
+    long nap = Math.clamp(idle / IDLE_PER_NAP, SHORTEST_NAP_NANOS, LONGEST_NAP_NANOS);
     armed = mayArm && worker.arm(wakeUp);
     return armed ? LONGEST_SLEEP_NANOS : nap;
   }

@@ -6,6 +6,8 @@ dialect_of_sources() {
     dialect=ompi
   elif grep -qsE '\.\s*(Rank|Size|Barrier|Wtime)\s*\(\s*\)|MPI\s*\.\s*OBJECT\b' -- "$@" </dev/null; then
     dialect=mpj
+  elif grep -qsE '\.\s*getRank\s*\(\s*\)' -- "$@" </dev/null; then
+    dialect=ompi
   fi
 }
 

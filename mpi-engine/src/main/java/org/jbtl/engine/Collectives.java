@@ -16,6 +16,7 @@ import org.jbtl.engine.internal.coll.ReduceScatter;
 import org.jbtl.engine.internal.coll.Scan;
 import org.jbtl.engine.internal.coll.Scatter;
 import org.jbtl.engine.internal.coll.Schedule;
+import org.jbtl.engine.internal.coll.ShortAllReduce;
 import org.jbtl.engine.internal.coll.Team;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.datatype.TypeMap;
@@ -547,7 +548,19 @@ public final class Collectives {
     try {
       Reduction reduction = op.forCollective(type);
       TypeMap map = type.committed();
-      if (isInPlace(sent)) {
+      boolean inPlace = isInPlace(sent);
+      if (ShortAllReduce.plan(
+          s,
+          reduction,
+          inPlace ? received : sent,
+          inPlace ? receivedOffset : sentOffset,
+          received,
+          receivedOffset,
+          count,
+          map)) {
+        return complete(s, request);
+      }
+      if (inPlace) {
         s.team().checkInPlace();
       } else {
         s.sent.one(sent, sentOffset, count, map);

@@ -283,8 +283,12 @@ public final class Schedule extends Operation implements Operation.Observer {
   void combineWith(Reduction operation) {
     sent.checkComputable();
     received.checkComputable();
+    combineWith(operation, operandBytes());
+  }
+
+  void combineWith(Reduction operation, long bytes) {
     agreeOn(operation.id());
-    agreeOn(operandBytes());
+    agreeOn(bytes);
     if (!operation.equals(reduction)) {
       reduction = operation;
     }

@@ -177,6 +177,11 @@ public final class Team {
     return star;
   }
 
+  /** Returns whether a short allreduce is recursive doubling among all ranks. */
+  boolean doublesAmongAll() {
+    return hosts == null && !star && !isInter();
+  }
+
   @Nullable Hosts hosts() {
     return hosts;
   }

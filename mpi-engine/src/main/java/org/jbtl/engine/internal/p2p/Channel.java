@@ -161,6 +161,17 @@ public final class Channel {
         .trySendInline(context, Wire.signed(rank, signature), tag, data, at, length);
   }
 
+  /** The same for bytes at a native address. */
+  public boolean trySendSigned(long address, int length, int destination, int tag, int signature) {
+    Lane lane = lane(destination);
+    long room = lane.tryClaimInline(context, Wire.signed(rank, signature), tag, length);
+    if (room != 0) {
+      Raw.copy(address, room, length);
+      lane.commitInline(length, false);
+    }
+    return room != 0;
+  }
+
   /**
    * Waits for a peer's next message while nothing else is going on, and leaves it in the transport.
    * If it is inline, fits and is the one wanted, returns its length; {@link #takeNext} must then

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
+import jdk.net.ExtendedSocketOptions;
 import org.jbtl.btl.tcp.internal.Credentials.Transcript;
 import org.jspecify.annotations.Nullable;
 
@@ -107,6 +108,9 @@ final class Connector extends Handshake {
         || !Credentials.endsWith(record, manager.credentials.listenerProof(said, answer))) {
       throw new ProtocolException("the listener does not know the job's secret");
     }
+    // Until the verdict is acknowledged the listener sends no keep-alive, and would miss a cut
+    // link.
+    channel.setOption(ExtendedSocketOptions.TCP_QUICKACK, true);
     connection.onAnswer(this, answer == Wire.ACCEPT);
   }
 }

@@ -9,8 +9,7 @@ import mpi.MPI;
  */
 public final class MpjCases {
   private static final int SLICES = 15;
-  private static final int WARM_SLICES = 15;
-  private static final int WARM_OBJECT_SLICES = 80;
+  private static final int WARM_SLICES = 70;
   private static final double SLICE_SECONDS = 0.05;
 
   private MpjCases() {}
@@ -46,13 +45,9 @@ public final class MpjCases {
     }
   }
 
-  /**
-   * The first slices warm up, and find how many steps fill one. Serialisation takes longer to
-   * compile.
-   */
+  /** The first slices warm up, and find how many steps fill one. */
   private static void time(String name, int hops, Runnable step) {
-    int warm = name.startsWith("object") ? WARM_OBJECT_SLICES : WARM_SLICES;
-    double[] times = new double[warm + SLICES];
+    double[] times = new double[WARM_SLICES + SLICES];
     int[] steps = {1};
     for (int slice = 0; slice < times.length; slice++) {
       long start = System.nanoTime();
@@ -63,9 +58,9 @@ public final class MpjCases {
       steps[0] = (int) Math.max(1, Math.min(10.0 * steps[0], SLICE_SECONDS / times[slice]));
       MPI.COMM_WORLD.Bcast(steps, 0, 1, MPI.INT, 0);
     }
-    Arrays.sort(times, warm, times.length);
+    Arrays.sort(times, WARM_SLICES, times.length);
     if (MPI.COMM_WORLD.Rank() == 0) {
-      System.out.println("= " + name + " " + times[warm + SLICES / 2] * 1e6 / hops);
+      System.out.println("= " + name + " " + times[WARM_SLICES + SLICES / 2] * 1e6 / hops);
     }
   }
 }

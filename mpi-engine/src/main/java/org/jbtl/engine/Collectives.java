@@ -20,6 +20,7 @@ import org.jbtl.engine.internal.coll.ShortAllReduce;
 import org.jbtl.engine.internal.coll.Team;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.datatype.TypeMap;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.engine.internal.topology.Topology;
 import org.jspecify.annotations.Nullable;
@@ -544,22 +545,22 @@ public final class Collectives {
       DataType type,
       ReduceOp op,
       R request) {
+    boolean inPlace = isInPlace(sent);
+    if (request == null
+        && reducedAtOnce(
+            inPlace ? received : sent,
+            inPlace ? receivedOffset : sentOffset,
+            received,
+            receivedOffset,
+            count,
+            type,
+            op)) {
+      return request;
+    }
     Schedule s = begin(CollectiveKind.ALL_REDUCE, request);
     try {
       Reduction reduction = op.forCollective(type);
       TypeMap map = type.committed();
-      boolean inPlace = isInPlace(sent);
-      if (ShortAllReduce.plan(
-          s,
-          reduction,
-          inPlace ? received : sent,
-          inPlace ? receivedOffset : sentOffset,
-          received,
-          receivedOffset,
-          count,
-          map)) {
-        return complete(s, request);
-      }
       if (inPlace) {
         s.team().checkInPlace();
       } else {
@@ -724,6 +725,30 @@ public final class Collectives {
     } catch (RuntimeException e) {
       worker.leave();
       throw scope.policy().raise(e);
+    }
+  }
+
+  private boolean reducedAtOnce(
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      long count,
+      DataType type,
+      ReduceOp op) {
+    TypeMap map = type.committedOrNull();
+    Predefined operation = map == null ? null : op.predefinedFor(map);
+    if (map == null || operation == null) {
+      return false;
+    }
+    worker.enter();
+    try {
+      return ShortAllReduce.run(
+          context.team(), operation, sent, sentOffset, received, receivedOffset, count, map);
+    } catch (RuntimeException e) {
+      throw scope.policy().raise(e);
+    } finally {
+      worker.leave();
     }
   }
 

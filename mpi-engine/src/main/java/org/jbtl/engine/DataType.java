@@ -252,6 +252,10 @@ public final class DataType {
     return ready;
   }
 
+  @Nullable TypeMap committedOrNull() {
+    return committed;
+  }
+
   TypeMap map() {
     TypeMap known = map;
     if (known == null) {

@@ -10,7 +10,11 @@ import org.jbtl.engine.internal.p2p.Receive;
 import org.jbtl.engine.internal.p2p.UnexpectedMessage;
 import org.jspecify.annotations.Nullable;
 
-/** A communicator's sends, receives and probes. */
+/**
+ * A communicator's sends, receives and probes. Where a short message is over in one call to {@link
+ * PointToPoint}, that takes the lock, so that the rest is small enough to be compiled into the
+ * program.
+ */
 public final class Messaging {
   private final Context context;
   private final Worker worker;
@@ -36,20 +40,15 @@ public final class Messaging {
       DataType type,
       int destination,
       int tag) {
-    worker.enter();
     try {
       Operation send =
           PointToPoint.send(
               channel(), mode, buffer, offset, count, type.committed(), destination, tag);
       if (!send.equals(Operation.COMPLETED)) {
-        send.tryComplete();
-        worker.await(send);
-        send.release();
+        completeSend(send);
       }
     } catch (RuntimeException e) {
       throw policy.raise(e);
-    } finally {
-      worker.leave();
     }
   }
 
@@ -62,14 +61,11 @@ public final class Messaging {
       int destination,
       int tag,
       R request) {
-    worker.enter();
     try {
       return scope.fill(
           request, beginSend(mode, buffer, offset, count, type.committed(), destination, tag));
     } catch (RuntimeException e) {
       throw policy.raise(e);
-    } finally {
-      worker.leave();
     }
   }
 
@@ -104,13 +100,10 @@ public final class Messaging {
       int source,
       int tag,
       StatusFactory<S> statuses) {
-    worker.enter();
     try {
       return receive(buffer, offset, count, type.committed(), source, tag, statuses);
     } catch (RuntimeException e) {
       throw policy.raise(e);
-    } finally {
-      worker.leave();
     }
   }
 
@@ -270,10 +263,18 @@ public final class Messaging {
   }
 
   private Channel channel() {
-    if (channel == null) {
+    Channel known = channel;
+    return known != null ? known : openChannel();
+  }
+
+  private Channel openChannel() {
+    worker.enter();
+    try {
       channel = context.pointToPoint();
+      return channel;
+    } finally {
+      worker.leave();
     }
-    return channel;
   }
 
   private Operation beginSend(
@@ -310,10 +311,39 @@ public final class Messaging {
       StatusFactory<S> statuses) {
     Channel on = channel();
     int sender = PointToPoint.likelySource(on, source, tag);
-    int length = PointToPoint.receiveNext(on, buffer, offset, count, type, sender, tag);
-    return length == Channel.NOT_NEXT
-        ? complete(PointToPoint.receive(on, buffer, offset, count, type, source, tag), statuses)
-        : statuses.create(sender, on.nextTag(), length, 0, false, 0);
+    long taken = PointToPoint.receiveNext(on, buffer, offset, count, type, sender, tag);
+    return taken == Channel.NOT_NEXT
+        ? postAndComplete(buffer, offset, count, type, source, tag, statuses)
+        : statuses.create(
+            sender, PointToPoint.tagOf(taken), PointToPoint.lengthOf(taken), 0, false, 0);
+  }
+
+  private <S> S postAndComplete(
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int source,
+      int tag,
+      StatusFactory<S> statuses) {
+    worker.enter();
+    try {
+      return complete(
+          PointToPoint.receive(channel(), buffer, offset, count, type, source, tag), statuses);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  private void completeSend(Operation send) {
+    worker.enter();
+    try {
+      send.tryComplete();
+      worker.await(send);
+      send.release();
+    } finally {
+      worker.leave();
+    }
   }
 
   private <S> S complete(Operation send, Operation receive, StatusFactory<S> statuses) {

@@ -112,7 +112,7 @@ public final class BiasedLock {
     if (current.owner == Thread.currentThread() && current.holds > 0) {
       HOLDS.setRelease(current, current.holds - 1);
     } else {
-      mutex.unlock();
+      releaseMutex();
     }
   }
 
@@ -143,6 +143,10 @@ public final class BiasedLock {
     for (int i = 0; i < POLITE_ATTEMPTS && isWanted(); i++) {
       Thread.yield();
     }
+  }
+
+  private void releaseMutex() {
+    mutex.unlock();
   }
 
   private boolean isHeldByBias() {

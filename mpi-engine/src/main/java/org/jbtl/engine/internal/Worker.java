@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One set of transports with its matching, its schedules and its lock. Everything in the internal
- * packages runs between {@link #enter} and {@link #leave}, and lets the lock go only while waiting.
+ * packages runs between {@link #enter} and {@link #leave}, which its caller calls unless it says
+ * otherwise, and lets the lock go only while waiting.
  *
  * <p>Of the threads that wait, one polls for all. It does so for 10 ms, or a virtual thread for
  * some microseconds; then it parks and leaves the polling to {@link BackgroundProgress}.
@@ -157,11 +158,21 @@ public final class Worker {
     ready.addLast(operation);
   }
 
-  /** Says that the caller may now compute while an operation has {@code bytes} to move. */
+  /**
+   * Says that the caller may now compute while an operation has {@code bytes} to move. Takes the
+   * lock itself.
+   */
   public void expectAbsence(long bytes) {
     if (bytes >= LEAST_WORTH_HELP) {
+      enter();
       background.onLongOperation();
+      leave();
     }
+  }
+
+  /** Returns whether the caller has been called by {@link #progress}. */
+  public boolean isProgressing() {
+    return progressing;
   }
 
   /** Does what is ready, without waiting, and returns how much. Does nothing if nested. */
@@ -268,14 +279,8 @@ public final class Worker {
       idler.reset();
       yieldsWithoutProgress = 0;
     }
-    if (hasPoller || progressing) {
-      return false;
-    }
     // Progress would hand the awaited message to the queue, so a short wait does without.
-    if (!idler.isSpinning()
-        && (lock.isWanted()
-            || (++yieldsWithoutProgress > QUIET_YIELDS
-                && (progress() + family.progressOthers(this) > 0 || hasPolledEnough())))) {
+    if (hasPoller || progressing || (!idler.isSpinning() && shouldStopPeeking())) {
       return false;
     }
     idler.pause();
@@ -312,7 +317,7 @@ public final class Worker {
   /** Follows a message taken without progress, so that a peer who is never late starves nobody. */
   public void progressNowAndThen() {
     if (++takenDirectly % TAKEN_PER_PROGRESS == 0) {
-      progress();
+      interruptTaking();
     }
   }
 
@@ -495,6 +500,20 @@ public final class Worker {
     } finally {
       hasPoller = false;
     }
+  }
+
+  private void interruptTaking() {
+    // Ever more seldom. The JIT must see a bias lost, or it compiles every call again when one is.
+    if (Integer.bitCount(takenDirectly) == 1) {
+      lock.dropBias();
+    }
+    progress();
+  }
+
+  private boolean shouldStopPeeking() {
+    return lock.isWanted()
+        || (++yieldsWithoutProgress > QUIET_YIELDS
+            && (progress() + family.progressOthers(this) > 0 || hasPolledEnough()));
   }
 
   private boolean hasPolledEnough() {

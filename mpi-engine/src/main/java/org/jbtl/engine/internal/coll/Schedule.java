@@ -596,7 +596,7 @@ public final class Schedule extends Operation implements Operation.Observer {
             && isCaughtUp()
             && channel.awaitNext(from, number, signature, bytes) == bytes;
     if (found) {
-      arrived.wrapAddress(channel.nextData(from), bytes);
+      arrived.wrapAddress(channel.nextData(), bytes);
     }
     return found;
   }

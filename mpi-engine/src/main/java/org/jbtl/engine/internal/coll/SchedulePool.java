@@ -1,11 +1,13 @@
 package org.jbtl.engine.internal.coll;
 
+import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.p2p.MessageLayer;
 import org.jbtl.mca.Parameters;
+import org.jbtl.mpool.Span;
 
 /** What all of a worker's collectives share: thresholds, schedules and their monitor. */
 public final class SchedulePool {
@@ -18,6 +20,9 @@ public final class SchedulePool {
   final int directRanks;
   final CollectiveParameters.Star star;
   final CallMonitor monitor;
+
+  /** Where {@link ShortAllReduce} computes, which holds the lock throughout. */
+  final Span shortPartial = Span.of(Arena.ofAuto().allocate(ShortAllReduce.MOST_BYTES, Long.BYTES));
 
   /** The schedules that may be in use; the primary always counts. */
   private final List<Schedule> busy = new ArrayList<>();

@@ -23,12 +23,12 @@ public final class Team {
   private static final int LARGEST_STAR = 64;
 
   final Doubling.Round[] doubling;
-  private final SchedulePool pool;
+  final SchedulePool pool;
+  final CallCounter counter;
   private final Channel local;
   private final Channel remote;
   private final int rank;
   private final ProcessGroup group;
-  private final CallCounter counter;
   private final boolean star;
   private final @Nullable Hosts hosts;
 
@@ -177,9 +177,19 @@ public final class Team {
     return star;
   }
 
-  /** Returns whether a short allreduce is recursive doubling among all ranks. */
-  boolean doublesAmongAll() {
-    return hosts == null && !star && !isInter();
+  /**
+   * Returns whether an allreduce of this length is recursive doubling among all ranks, and a call
+   * of its own. Until it takes a schedule or advances the counter, the monitor sees it as yet to
+   * come.
+   */
+  boolean mayDoubleWithoutSchedule(long bytes) {
+    return hosts == null
+        && !star
+        && !isInter()
+        && bytes < pool.longThreshold
+        && composite == null
+        && revocation == null
+        && !pool.worker.isProgressing();
   }
 
   @Nullable Hosts hosts() {

@@ -114,9 +114,9 @@ final class Arithmetic extends Predefined {
   }
 
   @Override
-  public void applyInPlace(long left, long right, int bytes) {
+  public void applyAt(long left, long right, long out, int bytes) {
     general.run(
-        null, left, null, right, null, right, arrayClass == null ? bytes / width : bytes >>> shift);
+        null, left, null, right, null, out, arrayClass == null ? bytes / width : bytes >>> shift);
   }
 
   /** Brings whatever no kernel can read, such as ints in a {@code byte[]}, to native memory. */

@@ -29,12 +29,12 @@ final class CompareAndSwap extends Predefined {
   }
 
   @Override
-  public void applyInPlace(long left, long right, int bytes) {
+  public void applyAt(long left, long right, long out, int bytes) {
     for (int i = 0; i < bytes; i++) {
       if (Raw.getByte(left + bytes + i) != Raw.getByte(right + i)) {
         return;
       }
     }
-    Raw.copy(left, right, bytes);
+    Raw.copy(left, out, bytes);
   }
 }

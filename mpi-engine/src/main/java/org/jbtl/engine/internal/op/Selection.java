@@ -37,9 +37,9 @@ final class Selection extends Predefined {
   }
 
   @Override
-  public void applyInPlace(long left, long right, int bytes) {
+  public void applyAt(long left, long right, long out, int bytes) {
     if (takesLeft) {
-      Raw.copy(left, right, bytes);
+      Raw.copy(left, out, bytes);
     }
   }
 }

@@ -60,6 +60,7 @@ public final class Channel {
   private @Nullable MpiError revocation;
   private Set<Long> acknowledged = Set.of();
   private int nextTag;
+  private long nextData;
   private int turn;
   private boolean nextIsSync;
   private boolean peekable;
@@ -178,7 +179,10 @@ public final class Channel {
    * follow before any progress, or it stays for a receive. Otherwise returns {@link #NOT_NEXT}.
    */
   public int awaitNext(int source, int tag, int signature, long capacity) {
-    Lane lane = lane(source);
+    return awaitOn(lane(source), source, tag, signature, capacity);
+  }
+
+  int awaitOn(Lane lane, int source, int tag, int signature, long capacity) {
     worker.sendDeferred();
     // For a long buffer a long message is likely, which is quicker if its receive is posted.
     if (!lane.canPeek || capacity > lane.inlineLimit || !layer.isQuiet(lane) || hasLost(source)) {
@@ -190,6 +194,7 @@ public final class Channel {
     }
     nextIsSync = kind == Wire.SYNC;
     Span message = lane.endpoint.peeked();
+    nextData = message.address() + Wire.INLINE_BYTES;
     long length = message.size() - Wire.INLINE_BYTES - (nextIsSync ? Long.BYTES : 0);
     return length >= 0 && length <= capacity && fits(message, source, tag, signature)
         ? (int) length
@@ -202,14 +207,17 @@ public final class Channel {
   }
 
   /** Returns the address of the data that {@link #awaitNext} found. */
-  public long nextData(int source) {
-    return lane(source).endpoint.peeked().address() + Wire.INLINE_BYTES;
+  public long nextData() {
+    return nextData;
   }
 
   public void takeNext(int source, long length) {
-    Lane lane = lane(source);
+    takeFrom(lane(source), length);
+  }
+
+  void takeFrom(Lane lane, long length) {
     if (nextIsSync) {
-      long sendId = Raw.getLong(nextData(source) + length);
+      long sendId = Raw.getLong(nextData + length);
       lane.endpoint.take();
       lane.acknowledge(sendId);
     } else {
@@ -267,6 +275,16 @@ public final class Channel {
    * {@link #NOT_NEXT}.
    */
   int awaitAnySource() {
+    worker.enter();
+    try {
+      worker.sendDeferred();
+      return peekInTurn();
+    } finally {
+      worker.leave();
+    }
+  }
+
+  private int peekInTurn() {
     if (size > MOST_PEEKED
         || !posted.isEmpty()
         || layer.unexpected.hasPointToPoint()

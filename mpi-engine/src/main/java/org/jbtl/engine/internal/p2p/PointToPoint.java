@@ -10,6 +10,7 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.SendMode;
 import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
@@ -21,7 +22,7 @@ public final class PointToPoint {
 
   /**
    * Starts a send. Short data goes straight into the transport, and gives {@link
-   * Operation#COMPLETED}.
+   * Operation#COMPLETED}. Takes the lock itself.
    */
   public static Operation send(
       Channel on,
@@ -32,29 +33,36 @@ public final class PointToPoint {
       TypeMap type,
       int destination,
       int tag) {
-    if (tag < 0 || !on.hasRank(destination)) {
-      checkSend(on, buffer, offset, count, type, destination, tag);
+    Worker worker = on.worker();
+    worker.enter();
+    try {
+      if (tag < 0 || !on.hasRank(destination)) {
+        checkSend(on, buffer, offset, count, type, destination, tag);
+        return Operation.COMPLETED;
+      }
+      if (mode == SendMode.SYNCHRONOUS) {
+        return sendSynchronously(on, buffer, offset, count, type, destination, tag);
+      }
+      Lane lane = on.lane(destination);
+      long bytes = type.shortLength(count);
+      boolean inline = bytes <= lane.inlineLimit;
+      // Looked up first: the peer polls the claimed line, so its stores should follow closely.
+      Object flat =
+          inline ? FlatMemory.handleOf(buffer, offset, type.shortRun(count), false) : null;
+      long room = inline ? lane.tryClaimInline(on.context, on.rank, tag, bytes) : 0;
+      if (room == 0) {
+        return queue(on, mode, buffer, offset, count, type, destination, tag);
+      }
+      if (flat != null) {
+        FlatMemory.read(buffer, flat, offset, room, (int) bytes);
+      } else {
+        pack(on, lane, buffer, offset, count, type, room);
+      }
+      lane.commitInline(bytes, mode == SendMode.NONBLOCKING);
       return Operation.COMPLETED;
+    } finally {
+      worker.leave();
     }
-    Lane lane = on.lane(destination);
-    long bytes = type.shortLength(count);
-    if (mode == SendMode.SYNCHRONOUS) {
-      return sendSynchronously(on, buffer, offset, count, type, destination, tag);
-    }
-    boolean inline = bytes <= lane.inlineLimit;
-    // Looked up first: the peer polls the claimed cache line, so its stores should follow closely.
-    Object flat = inline ? FlatMemory.handleOf(buffer, offset, type.shortRun(count), false) : null;
-    long room = inline ? lane.tryClaimInline(on.context, on.rank, tag, bytes) : 0;
-    if (room == 0) {
-      return queue(on, mode, buffer, offset, count, type, destination, tag);
-    }
-    if (flat != null) {
-      FlatMemory.read(buffer, flat, offset, room, (int) bytes);
-    } else {
-      pack(on, lane, buffer, offset, count, type, room);
-    }
-    lane.commitInline(bytes, mode == SendMode.NONBLOCKING);
-    return Operation.COMPLETED;
   }
 
   /**
@@ -88,9 +96,12 @@ public final class PointToPoint {
 
   /**
    * The first step of a blocking receive: takes a short message where the transport holds it, if
-   * that is the next one. Returns its length, or {@link Channel#NOT_NEXT} with nothing changed.
+   * that is the next one. Takes the lock itself.
+   *
+   * @return what {@link #tagOf} and {@link #lengthOf} read, or {@link Channel#NOT_NEXT} with
+   *     nothing changed
    */
-  public static int receiveNext(
+  public static long receiveNext(
       Channel on,
       @Nullable Object buffer,
       long offset,
@@ -98,19 +109,36 @@ public final class PointToPoint {
       TypeMap type,
       int source,
       int tag) {
-    long capacity = type.shortRun(count);
-    if (tag < ANY_TAG || !on.hasRank(source) || capacity > on.lane(source).inlineLimit) {
-      return Channel.NOT_NEXT;
+    Worker worker = on.worker();
+    worker.enter();
+    try {
+      if (tag < ANY_TAG || !on.hasRank(source)) {
+        return Channel.NOT_NEXT;
+      }
+      Lane lane = on.lane(source);
+      long capacity = type.shortRun(count);
+      Object flat =
+          capacity > lane.inlineLimit ? null : FlatMemory.handleOf(buffer, offset, capacity, true);
+      int length = flat == null ? Channel.NOT_NEXT : on.awaitOn(lane, source, tag, 0, capacity);
+      if (flat == null
+          || length == Channel.NOT_NEXT
+          || !FlatMemory.write(buffer, flat, offset, on.nextData(), length)) {
+        return Channel.NOT_NEXT;
+      }
+      long taken = (long) on.nextTag() << Integer.SIZE | length;
+      on.takeFrom(lane, length);
+      return taken;
+    } finally {
+      worker.leave();
     }
-    Object flat = FlatMemory.handleOf(buffer, offset, capacity, true);
-    int length = flat == null ? Channel.NOT_NEXT : on.awaitNext(source, tag, 0, capacity);
-    if (flat == null
-        || length == Channel.NOT_NEXT
-        || !FlatMemory.write(buffer, flat, offset, on.nextData(source), length)) {
-      return Channel.NOT_NEXT;
-    }
-    on.takeNext(source, length);
-    return length;
+  }
+
+  public static int tagOf(long taken) {
+    return (int) (taken >>> Integer.SIZE);
+  }
+
+  public static int lengthOf(long taken) {
+    return (int) taken;
   }
 
   /** Posts a receive. Flat memory needs no convertor unless its message is long. */
@@ -138,13 +166,12 @@ public final class PointToPoint {
 
   /**
    * Returns the rank whose message a blocking call should look at first, which may be {@code
-   * source} itself.
+   * source} itself. Takes the lock itself.
    */
   public static int likelySource(Channel on, int source, int tag) {
     if (source != ANY_SOURCE || tag < ANY_TAG) {
       return source;
     }
-    on.worker().sendDeferred();
     int found = on.awaitAnySource();
     return found == Channel.NOT_NEXT ? source : found;
   }

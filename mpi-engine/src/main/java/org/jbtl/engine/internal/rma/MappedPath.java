@@ -77,7 +77,7 @@ final class MappedPath {
       return false;
     }
     Raw.copy(address, shortResult(), bytes);
-    reduction.applyInPlace(shortOperand(), address, bytes);
+    reduction.applyAt(shortOperand(), address, address, bytes);
     WindowLocks.unlockAccumulate(lock);
     return true;
   }

@@ -32,10 +32,9 @@ class FastReceiveTest {
             }
             bootstrap.allGather(new byte[0]);
             if (rank == 0) {
-              assertThat(
-                      PointToPoint.receiveNext(
-                          bare.channel, new byte[8], 0, 8, TypeMap.BYTES, 1, 0))
-                  .isEqualTo(8);
+              long taken =
+                  PointToPoint.receiveNext(bare.channel, new byte[8], 0, 8, TypeMap.BYTES, 1, 0);
+              assertThat(PointToPoint.lengthOf(taken)).isEqualTo(8);
             }
             bootstrap.allGather(new byte[0]);
           }

@@ -27,11 +27,13 @@ public final class Mailbox {
   private static final int DOORBELL = 128;
   private static final int ARRIVALS = 256;
   private static final int LARGEST_PAGE = 64 * 1024;
+  private static final int MESSAGES_PER_LOOK = 512;
 
   private final SharedFile.Handle file;
   private final int senders;
   private final int ringCapacity;
   private final long control;
+  private int untilLook;
 
   /** Maps the control words until {@code arena} is closed; the owner reserves them. */
   public Mailbox(SharedFile.Handle file, int senders, int ringCapacity, boolean owner, Arena arena)
@@ -77,8 +79,9 @@ public final class Mailbox {
 
   /** For a sender, after each message. With no fence, it may miss an owner that is just arming. */
   public void wakeOwner() {
-    if (Raw.getLong(control + SLEEPER) != 0) {
-      takeSleeper();
+    // One branch, taken now and then: were it never, the JIT would compile every send again later.
+    if ((Raw.getLong(control + SLEEPER) | (--untilLook >> 31)) != 0) {
+      lookForSleeper();
     }
   }
 
@@ -96,6 +99,13 @@ public final class Mailbox {
 
   public boolean isClosed() {
     return Raw.getLongAcquire(control + CLOSED) != 0;
+  }
+
+  private void lookForSleeper() {
+    untilLook = MESSAGES_PER_LOOK;
+    if (Raw.getLong(control + SLEEPER) != 0) {
+      takeSleeper();
+    }
   }
 
   private void takeSleeper() {

@@ -47,10 +47,12 @@ public final class RingReader {
   /** Returns the next message's tag and length as a header that is not negative; or why not. */
   public long peek() {
     long header = Raw.getLongAcquire(cursor);
+    if (RingLayout.stamp(header) != stamp) {
+      return EMPTY;
+    }
     int length = RingLayout.length(header);
-    int spare = (maxMessage - length) | (int) (ringEnd - HEADER_BYTES - cursor - length);
-    // One branch for all three: the JIT drops one that it has never seen taken, and starts again.
-    return ((RingLayout.stamp(header) ^ stamp) | spare >> 31) == 0
+    // One branch for both: the JIT drops one that it has never seen taken, and starts again.
+    return ((maxMessage - length) | (int) (ringEnd - HEADER_BYTES - cursor - length)) >= 0
         ? header & 0xFFFFFFFFL
         : passOver(header);
   }
@@ -76,9 +78,6 @@ public final class RingReader {
   }
 
   private long passOver(long header) {
-    if (RingLayout.stamp(header) != stamp) {
-      return EMPTY;
-    }
     if (RingLayout.namesTray(header)) {
       int length = RingLayout.lengthInTray(header);
       peekedTray = Trays.translate(RingLayout.tray(header));

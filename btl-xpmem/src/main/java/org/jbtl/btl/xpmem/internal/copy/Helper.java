@@ -4,7 +4,7 @@ import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Registration;
 import org.jbtl.mpool.Access;
-import org.jbtl.mpool.internal.Raw;
+import org.jbtl.mpool.Span;
 
 /**
  * Copies chunks of the transfer that one peer has begun on this rank's memory. Help is optional: at
@@ -19,6 +19,7 @@ final class Helper {
   private final long claims;
   private final Chunks chunks;
   private final Region region = new Region();
+  private final Span request = new Span();
   private long ticket;
   private int slot;
   private long secret;
@@ -34,9 +35,10 @@ final class Helper {
   }
 
   /** Reads a {@link HelpRequest} and copies a first chunk. */
-  void accept(long request, int requestBytes) {
+  void accept(long address, int requestBytes) {
     untaken = 0;
-    if (requestBytes != HelpRequest.BYTES || !read(request)) {
+    request.wrapAddress(address, requestBytes);
+    if (requestBytes != HelpRequest.BYTES || !read()) {
       copies.endpoint().fail(Reason.PROTOCOL, "the peer sent a malformed request for help", null);
       return;
     }
@@ -79,15 +81,15 @@ final class Helper {
     return 1;
   }
 
-  private boolean read(long request) {
-    int flags = Raw.getInt(request + HelpRequest.FLAGS);
-    long chunkSize = Raw.getInt(request + HelpRequest.CHUNK);
-    ticket = Raw.getLong(request + HelpRequest.TICKET);
-    secret = Raw.getLong(request + HelpRequest.SECRET);
-    offset = Raw.getLong(request + HelpRequest.OFFSET);
-    slot = Raw.getInt(request + HelpRequest.SLOT);
-    region.length = Raw.getLong(request + HelpRequest.LENGTH);
-    region.address = Raw.getLong(request + HelpRequest.ADDRESS);
+  private boolean read() {
+    int flags = request.getInt(HelpRequest.FLAGS);
+    long chunkSize = request.getInt(HelpRequest.CHUNK);
+    ticket = request.getLong(HelpRequest.TICKET);
+    secret = request.getLong(HelpRequest.SECRET);
+    offset = request.getLong(HelpRequest.OFFSET);
+    slot = request.getInt(HelpRequest.SLOT);
+    region.length = request.getLong(HelpRequest.LENGTH);
+    region.address = request.getLong(HelpRequest.ADDRESS);
     region.pooled = (flags & HelpRequest.IS_POOLED) != 0;
     isPut = (flags & HelpRequest.IS_PUT) != 0;
     if (chunkSize <= 0

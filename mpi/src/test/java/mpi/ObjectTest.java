@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,6 +40,13 @@ class ObjectTest {
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
       in.defaultReadObject();
       key = (byte[]) in.readObject();
+    }
+  }
+
+  static final class NeverRead implements Serializable {
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      in.defaultReadObject();
+      throw new IOException("never");
     }
   }
 
@@ -180,9 +188,42 @@ class ObjectTest {
   }
 
   @Test
+  void nothingOfOneObjectLastsIntoTheNext() {
+    MpiJob.run(
+        1,
+        MpiJob.over("xpmem"),
+        () -> {
+          COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+          int[] counter = {0};
+          for (int i = 0; i < 3; i++) {
+            counter[0] = i;
+            assertThat(echo(counter)).isEqualTo(new int[] {i});
+            assertThat(echo(counter)).isEqualTo(new int[] {i});
+            raises(MPI.ERR_TYPE, () -> echo(List.of(counter, new Object())));
+            raises(MPI.ERR_TYPE, () -> echo(List.of(counter, new NeverRead())));
+          }
+          List<WeakReference<Object>> both = echoWeakly(new int[] {7});
+          for (int i = 0; i < 20 && both.stream().anyMatch(one -> !one.refersTo(null)); i++) {
+            System.gc();
+          }
+          assertThat(both).allMatch(one -> one.refersTo(null));
+        });
+  }
+
+  private static Object echo(Object value) throws MPIException {
+    return COMM_WORLD.allGatherObjects(value).getFirst();
+  }
+
+  private static List<WeakReference<Object>> echoWeakly(Object value) throws MPIException {
+    return List.of(new WeakReference<>(value), new WeakReference<>(echo(value)));
+  }
+
+  @Test
   void theJvmsFilterSeesClassesAndDetachedArrays() throws InterruptedException {
     List<String> options =
-        List.of("-XX:TieredStopAtLevel=1", "-Djdk.serialFilter=maxarray=5000;java.lang.*;!*");
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-Djdk.serialFilter=maxarray=5000;maxrefs=20;java.lang.*;!*");
     try (LocalJob job =
         LocalLauncher.java(
                 1, options, System.getProperty("java.class.path"), Filtered.class.getName())
@@ -196,6 +237,9 @@ class ObjectTest {
     public static void main(String[] args) throws MPIException {
       MPI.Init(args);
       COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+      for (int i = 0; i < 50; i++) {
+        var _ = COMM_WORLD.allGatherObjects(i); // each counts against the limits alone
+      }
       for (Object value : List.of(new int[4000], new int[6000], new BitSet())) {
         try {
           var _ = COMM_WORLD.allGatherObjects(value);

@@ -6,6 +6,7 @@ import org.jbtl.engine.internal.object.ObjectEnvelope;
 import org.jbtl.engine.internal.object.ObjectReceive;
 import org.jbtl.engine.internal.object.ObjectSend;
 import org.jbtl.engine.internal.object.Parcel;
+import org.jbtl.engine.internal.p2p.Channel;
 import org.jbtl.engine.internal.p2p.PointToPoint;
 import org.jbtl.engine.internal.p2p.UnexpectedMessage;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectMessaging {
   private final Context context;
   private final RequestScope scope;
+  private @Nullable Channel parts;
   private int tickets;
 
   ObjectMessaging(Context context, RequestScope scope) {
@@ -59,8 +61,7 @@ public final class ObjectMessaging {
   public ReceivedObject startReceive(int source, int tag, RequestHandle request) {
     return scope.ask(
         () -> {
-          ObjectReceive receive =
-              new ObjectReceive(context.pointToPoint(), context.objectParts(), source, tag);
+          ObjectReceive receive = new ObjectReceive(context.pointToPoint(), parts(), source, tag);
           context.worker().track(receive);
           scope.fill(request, receive);
           return new ReceivedObject(receive, scope.policy());
@@ -76,22 +77,22 @@ public final class ObjectMessaging {
         () -> {
           UnexpectedMessage found =
               PointToPoint.probe(context.pointToPoint(), source, tag, false, false);
-          return found == null ? -1 : ObjectEnvelope.itemsIn(found.data(), found.data().size());
+          return found == null ? -1 : ObjectEnvelope.itemsIn(found.data());
         });
+  }
+
+  private Channel parts() {
+    if (parts == null) {
+      parts = context.objectParts();
+    }
+    return parts;
   }
 
   private ObjectSend begin(SendMode mode, Parcel parcel, int items, int destination, int tag) {
     tickets = (tickets + 1) & Integer.MAX_VALUE;
     ObjectSend send =
         new ObjectSend(
-            context.pointToPoint(),
-            context.objectParts(),
-            mode,
-            parcel,
-            items,
-            tickets,
-            destination,
-            tag);
+            context.pointToPoint(), parts(), mode, parcel, items, tickets, destination, tag);
     context.worker().track(send);
     var _ = parcel.checked("");
     return send;

@@ -36,10 +36,8 @@ public final class ReceivedObject {
             opened = true;
           }
           if (value != null
-              && !MethodType.methodType(MpiError.present(type, "type"))
-                  .wrap()
-                  .returnType()
-                  .isInstance(value)) {
+              && !MpiError.present(type, "type").isInstance(value)
+              && !MethodType.methodType(type).wrap().returnType().isInstance(value)) {
             throw ErrorClass.TYPE.error(
                 "rank "
                     + receive.source()

@@ -1,5 +1,8 @@
 package org.jbtl.engine.internal.object;
 
+import static org.jbtl.engine.internal.object.Parcel.wordAt;
+
+import java.nio.ByteBuffer;
 import org.jbtl.mpool.Span;
 
 /**
@@ -22,30 +25,35 @@ public final class ObjectEnvelope {
   private ObjectEnvelope() {}
 
   static byte[] of(int items, int ticket, byte[] index) {
-    boolean fits = fits(index.length);
-    byte[] bytes = new byte[HEADER + (fits ? index.length : 0)];
-    Span.of(bytes)
-        .putInt(0, MARK)
-        .putInt(ITEMS, items)
-        .putInt(TICKET, ticket)
-        .putInt(LENGTH, index.length);
-    System.arraycopy(index, 0, bytes, HEADER, bytes.length - HEADER);
-    return bytes;
+    int enclosed = fits(index.length) ? index.length : 0;
+    return ByteBuffer.allocate(HEADER + enclosed)
+        .putInt(MARK)
+        .putInt(items)
+        .putInt(ticket)
+        .putInt(index.length)
+        .put(index, 0, enclosed)
+        .array();
   }
 
-  /** Returns how many items the sender has named, or -1 if these bytes are no envelope. */
-  public static int itemsIn(Span bytes, long length) {
-    return length >= HEADER && length <= LONGEST && bytes.getInt(0) == MARK
-        ? bytes.getInt(ITEMS)
+  /** Returns how many items the sender has named, or -1 if this message is no envelope. */
+  public static int itemsIn(Span message) {
+    byte[] header = new byte[HEADER];
+    Span.copy(message, 0, Span.of(header), 0, Math.min(HEADER, message.size()));
+    return itemsIn(header, message.size());
+  }
+
+  static int itemsIn(byte[] bytes, long length) {
+    return length >= HEADER && length <= LONGEST && wordAt(bytes, 0) == MARK
+        ? wordAt(bytes, ITEMS)
         : -1;
   }
 
-  static int ticketIn(Span envelope) {
-    return envelope.getInt(TICKET);
+  static int ticketIn(byte[] envelope) {
+    return wordAt(envelope, TICKET);
   }
 
-  static int indexLengthIn(Span envelope) {
-    return envelope.getInt(LENGTH);
+  static int indexLengthIn(byte[] envelope) {
+    return wordAt(envelope, LENGTH);
   }
 
   static boolean fits(int indexLength) {

@@ -78,21 +78,21 @@ public final class ObjectReceive extends ObjectTransfer {
       tag = message.tag();
       cancelled = message.isCancelled();
       if (message.error() == null && source >= 0) {
-        readEnvelope(Span.of(bytes), message.bytes());
+        readEnvelope(message.bytes());
       }
     } else if (ended == Stage.INDEX && message.error() == null) {
       receiveArrays();
     }
   }
 
-  private void readEnvelope(Span envelope, long length) {
-    items = ObjectEnvelope.itemsIn(envelope, length);
+  private void readEnvelope(long length) {
+    items = ObjectEnvelope.itemsIn(bytes, length);
     if (items < 0) {
       throw ErrorClass.TYPE.error(
           "the message from rank " + source + " with tag " + tag + " is no object");
     }
-    ticket = ObjectEnvelope.ticketIn(envelope);
-    int indexLength = ObjectEnvelope.indexLengthIn(envelope);
+    ticket = ObjectEnvelope.ticketIn(bytes);
+    int indexLength = ObjectEnvelope.indexLengthIn(bytes);
     if (ObjectEnvelope.fits(indexLength)) {
       bytes = Arrays.copyOfRange(bytes, ObjectEnvelope.HEADER, ObjectEnvelope.HEADER + indexLength);
       receiveArrays();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The messages of one object: first its {@link ObjectEnvelope}, and then its parts. */
 abstract class ObjectTransfer extends PolledOperation {
   final Channel parts;
-  private final ArrayDeque<Operation> pending = new ArrayDeque<>();
+  private final ArrayDeque<Operation> pending = new ArrayDeque<>(2);
   private @Nullable MpiError problem;
 
   ObjectTransfer(Channel parts) {
@@ -21,6 +21,14 @@ abstract class ObjectTransfer extends PolledOperation {
   @Override
   public final String describe() {
     return "an object that needs " + pending.getFirst().describe();
+  }
+
+  @Override
+  public final void tryComplete() {
+    if (!pending.isEmpty()) {
+      oldest().tryComplete();
+      advance();
+    }
   }
 
   @Override

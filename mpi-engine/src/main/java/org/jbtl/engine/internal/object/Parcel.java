@@ -2,11 +2,12 @@ package org.jbtl.engine.internal.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.engine.Element;
@@ -30,33 +31,34 @@ public record Parcel(byte[] index, List<Object> arrays) {
   private static final int ROWS = 3 * Integer.BYTES;
   private static final int SINGLE = -1;
   private static final int ROW_BYTES = 2 * Integer.BYTES;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
   /**
    * Never throws, so that the ranks that wait for the object learn of a failure. It shares the
    * object's arrays.
    */
   public static Parcel of(@Nullable Object value, boolean detachArrays) {
-    ByteArrayOutputStream stream = new ByteArrayOutputStream();
     List<Object> arrays = new ArrayList<>();
-    try (ParcelOutput out = new ParcelOutput(stream, detachArrays ? arrays : null)) {
-      if (value instanceof ObjectSequence sequence) {
-        for (Object item : sequence.items()) {
-          out.writeObject(item);
-        }
-      } else {
-        out.writeObject(value);
-      }
+    byte[] stream;
+    try {
+      stream =
+          ParcelOutput.serialise(
+              value instanceof ObjectSequence sequence
+                  ? sequence.items()
+                  : new @Nullable Object[] {value},
+              detachArrays ? arrays : null);
     } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
       return ofFailure(ErrorClass.TYPE.error("the object cannot be serialised: " + e));
     }
     ByteBuffer index =
-        ByteBuffer.allocate(ROWS + arrays.size() * ROW_BYTES + stream.size())
+        ByteBuffer.allocate(ROWS + arrays.size() * ROW_BYTES + stream.length)
             .putInt(0)
             .putInt(arrays.size())
             .putInt(value instanceof ObjectSequence sequence ? sequence.items().length : SINGLE);
     arrays.forEach(
         array -> index.putInt(Element.heldBy(array).code()).putInt(Array.getLength(array)));
-    return new Parcel(index.put(stream.toByteArray()).array(), arrays);
+    return new Parcel(index.put(stream).array(), arrays);
   }
 
   public static Parcel ofFailure(MpiError failure) {
@@ -73,11 +75,10 @@ public record Parcel(byte[] index, List<Object> arrays) {
 
   /** Returns a parcel whose arrays have yet to be filled. */
   public static Parcel roomFor(byte[] index) {
-    ByteBuffer rows = ByteBuffer.wrap(index).position(ROWS);
     List<Object> arrays = new ArrayList<>();
     try {
-      while (arrays.size() < arraysIn(index)) {
-        arrays.add(Element.ofCode(rows.getInt()).newArray(rows.getInt()));
+      for (int row = ROWS; arrays.size() < arraysIn(index); row += ROW_BYTES) {
+        arrays.add(Element.ofCode(wordAt(index, row)).newArray(wordAt(index, row + Integer.BYTES)));
       }
     } catch (OutOfMemoryError e) {
       throw new MpiError(ErrorClass.NO_MEM, "the heap has no room for the object", e);
@@ -85,8 +86,12 @@ public record Parcel(byte[] index, List<Object> arrays) {
     return new Parcel(index, arrays);
   }
 
+  static int wordAt(byte[] bytes, int offset) {
+    return (int) WORDS.get(bytes, offset);
+  }
+
   static int arraysIn(byte[] index) {
-    return ByteBuffer.wrap(index).getInt(Integer.BYTES);
+    return wordAt(index, Integer.BYTES);
   }
 
   static Object copyOf(Object array) {
@@ -102,7 +107,7 @@ public record Parcel(byte[] index, List<Object> arrays) {
 
   /** Throws the failure that it stands for, if any. */
   public Parcel checked(String prefix) {
-    int errorClass = ByteBuffer.wrap(index).getInt();
+    int errorClass = wordAt(index, 0);
     if (errorClass != 0) {
       throw ErrorClass.of(errorClass)
           .error(prefix + new String(index, ROWS, index.length - ROWS, UTF_8));
@@ -113,17 +118,11 @@ public record Parcel(byte[] index, List<Object> arrays) {
   /** Returns the object, which takes over the arrays. */
   public @Nullable Object open() {
     int start = ROWS + checked("at its sender, ").arrays.size() * ROW_BYTES;
-    try (ParcelInput in =
-        new ParcelInput(new ByteArrayInputStream(index, start, index.length - start), arrays)) {
-      int count = ByteBuffer.wrap(index).getInt(SEQUENCE);
-      if (count == SINGLE) {
-        return in.readObject();
-      }
-      @Nullable Object[] items = new Object[count];
-      for (int i = 0; i < count; i++) {
-        items[i] = in.readObject();
-      }
-      return items;
+    try {
+      int count = wordAt(index, SEQUENCE);
+      @Nullable Object[] items =
+          ParcelInput.deserialise(index, start, count == SINGLE ? 1 : count, arrays);
+      return count == SINGLE ? items[0] : items;
     } catch (IOException | ClassNotFoundException | RuntimeException | StackOverflowError e) {
       throw new MpiError(ErrorClass.TYPE, "the object cannot be deserialised: " + e, e);
     }

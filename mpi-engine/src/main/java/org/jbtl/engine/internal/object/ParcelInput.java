@@ -1,23 +1,68 @@
 package org.jbtl.engine.internal.object;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.ObjectInputFilter.Config;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link ParcelOutput} wrote. The JVM's deserialisation filter sees each array that is
  * put back, too.
  */
 final class ParcelInput extends ObjectInputStream {
-  private final List<Object> arrays;
+  private static final byte[] NO_BYTES = {};
+  private static final AtomicReference<@Nullable ParcelInput> IDLE = new AtomicReference<>();
 
-  ParcelInput(InputStream in, List<Object> arrays) throws IOException {
-    super(in);
-    this.arrays = arrays;
-    enableResolveObject(!arrays.isEmpty());
+  private static final class Source extends ByteArrayInputStream {
+    Source() {
+      super(NO_BYTES);
+    }
+
+    void pointAt(byte[] bytes, int start) {
+      buf = bytes;
+      pos = start;
+      count = bytes.length;
+    }
   }
+
+  private final Source source;
+  private List<Object> arrays = List.of();
+
+  private ParcelInput(Source source) throws IOException {
+    super(source);
+    this.source = source;
+  }
+
+  /** Reads the stream that fills {@code bytes} from {@code start}. */
+  static @Nullable Object[] deserialise(byte[] bytes, int start, int count, List<Object> arrays)
+      throws IOException, ClassNotFoundException {
+    // A filter's limits count from the start of a stream, so it needs a new one each time.
+    boolean unfiltered =
+        Config.getSerialFilterFactory().apply(null, Config.getSerialFilter()) == null;
+    ParcelInput idle = unfiltered ? IDLE.getAndSet(null) : null;
+    ParcelInput in = idle == null ? new ParcelInput(new Source()) : idle;
+    in.source.pointAt(bytes, start);
+    in.arrays = arrays;
+    in.enableResolveObject(!arrays.isEmpty());
+    @Nullable Object[] objects = new Object[count];
+    for (int i = 0; i < count; i++) {
+      objects[i] = in.readObject();
+    }
+    if (in.getObjectInputFilter() == null && bytes.length - start <= ParcelOutput.LONGEST_REUSED) {
+      var _ = in.readObject();
+      in.source.pointAt(NO_BYTES, 0);
+      in.arrays = List.of();
+      IDLE.setRelease(in);
+    }
+    return objects;
+  }
+
+  @Override
+  protected void readStreamHeader() {}
 
   @Override
   protected Object resolveObject(Object object) {

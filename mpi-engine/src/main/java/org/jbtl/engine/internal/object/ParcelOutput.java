@@ -1,12 +1,13 @@
 package org.jbtl.engine.internal.object;
 
+import java.io.ByteArrayOutputStream;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
-import java.io.OutputStream;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jbtl.engine.Element;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * filter of classes.
  */
 final class ParcelOutput extends ObjectOutputStream {
+  /** After more bytes, a stream's tables have grown, and each reset would have to clear them. */
+  static final int LONGEST_REUSED = 1024;
+
   private static final long MARK = 0x6a62_746c_5f6f_6f62L;
 
   /** Shorter arrays cost less in the stream than as messages. */
@@ -35,14 +39,44 @@ final class ParcelOutput extends ObjectOutputStream {
         }
       };
 
-  private final List<Object> arrays;
+  /** Making a stream takes longer than a short object does. */
+  private static final AtomicReference<@Nullable ParcelOutput> IDLE = new AtomicReference<>();
+
+  private final ByteArrayOutputStream sink;
+  private List<Object> arrays = List.of();
   private boolean mayChange;
 
-  /** With no list, every array stays in the stream. */
-  ParcelOutput(OutputStream out, @Nullable List<Object> arrays) throws IOException {
-    super(out);
-    this.arrays = arrays == null ? List.of() : arrays;
-    enableReplaceObject(arrays != null);
+  private ParcelOutput(ByteArrayOutputStream sink) throws IOException {
+    super(sink);
+    this.sink = sink;
+  }
+
+  /**
+   * Returns a stream with no header, which ends in a reset and a null: those make either side let
+   * go of the objects.
+   *
+   * @param arrays gets the long arrays; if null, they stay in the stream
+   */
+  static byte[] serialise(@Nullable Object[] objects, @Nullable List<Object> arrays)
+      throws IOException {
+    ParcelOutput idle = IDLE.getAndSet(null);
+    ParcelOutput out = idle == null ? new ParcelOutput(new ByteArrayOutputStream()) : idle;
+    out.arrays = arrays == null ? List.of() : arrays;
+    out.mayChange = false;
+    out.enableReplaceObject(arrays != null);
+    for (Object object : objects) {
+      out.writeObject(object);
+    }
+    out.reset();
+    out.writeObject(null);
+    out.flush();
+    byte[] stream = out.sink.toByteArray();
+    if (stream.length <= LONGEST_REUSED) {
+      out.sink.reset();
+      out.arrays = List.of();
+      IDLE.setRelease(out);
+    }
+    return stream;
   }
 
   /** Returns the number of the array that an object stands for, or -1. */
@@ -51,6 +85,9 @@ final class ParcelOutput extends ObjectOutputStream {
         ? (int) words[1] & Integer.MAX_VALUE
         : -1;
   }
+
+  @Override
+  protected void writeStreamHeader() {}
 
   @Override
   protected void annotateClass(Class<?> type) {

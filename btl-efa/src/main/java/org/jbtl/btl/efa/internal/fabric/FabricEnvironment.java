@@ -31,6 +31,10 @@ final class FabricEnvironment {
     // When rxm closes a connection, it posts the buffer of any unread message to that connection
     // again, which it has just freed. A shared receive queue outlives the connections.
     values.put("FI_OFI_RXM_USE_SRX", "1");
+    if (provider.startsWith("tcp")) {
+      // rxm would cut a longer frame into segments, which doubles its time.
+      values.put("FI_OFI_RXM_EAGER_LIMIT", "65536");
+    }
     if (provider.startsWith("verbs")) {
       // That queue would otherwise lock more than 64 MiB.
       values.put("FI_OFI_RXM_MSG_RX_SIZE", "512");

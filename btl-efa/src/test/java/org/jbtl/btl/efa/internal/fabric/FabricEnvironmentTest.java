@@ -32,6 +32,14 @@ class FabricEnvironmentTest {
   }
 
   @Test
+  void onlyOverTcpDoesRxmSendLongFramesWhole() {
+    assertThat(FabricEnvironment.defaults("tcp;ofi_rxm", Map.of()))
+        .containsEntry("FI_OFI_RXM_EAGER_LIMIT", "65536");
+    assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of()))
+        .doesNotContainKey("FI_OFI_RXM_EAGER_LIMIT");
+  }
+
+  @Test
   void rxmSharesItsReceiveQueueUnlessTheUserSaysOtherwise() {
     assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of()))
         .containsEntry("FI_OFI_RXM_USE_SRX", "1");

@@ -72,8 +72,8 @@ public final class CommonParameters {
             defaults.pipelineFragment(),
             Limits.MIN_SEND,
             MAX_MESSAGE,
-            "Length of the messages in which long data is streamed. Past 256k, a one-way stream"
-                + " through shared memory uses max_send_size.");
+            "Length of the messages in which long data is streamed. A one-way stream through"
+                + " shared memory uses a sixteenth of its length if that is more, up to max_send_size.");
     rmaThreshold =
         Parameter.size(
             prefix + "min_rdma_size",

@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
 final class Lane {
 
   private static final int PIECE_ALIGNMENT = 64;
-  private static final int KIB = 1024;
 
   /** Once this many follow-ups have found no room, the rest will not find any either. */
   private static final int MOST_REFUSALS = 8;
 
-  /** By then a stream keeps both ranks busy, and short pieces only add headers to wait for. */
-  private static final int LONG_PIECES_FROM = 256 * KIB;
+  /**
+   * So many keep both ranks busy. More only add headers to wait for, and outnumber the buffers that
+   * a transport has warm.
+   */
+  private static final int PIECES_PER_STREAM = 16;
 
   final long process;
   final Endpoint endpoint;
@@ -272,10 +274,11 @@ final class Lane {
     }
   }
 
-  /** Returns the length in which a stream that has reached {@code position} is best copied. */
-  int pieceAt(long position) {
+  /** Returns the length of the pieces in which a stream of {@code length} is best copied. */
+  int pieceFor(long length) {
     boolean oneWay = sharesCaches && streamsAwaited == 0;
-    return oneWay && position >= LONG_PIECES_FROM ? longestPiece : pieceLimit;
+    long share = Math.ceilDiv(length, PIECES_PER_STREAM * PIECE_ALIGNMENT) * PIECE_ALIGNMENT;
+    return oneWay ? Math.clamp(share, pieceLimit, longestPiece) : pieceLimit;
   }
 
   /**

@@ -426,7 +426,7 @@ public final class Send extends Operation implements Outgoing, Completion {
       long left = end - data.position();
       boolean inPlace = goesInPlace(via, left);
       // With no copy to overlap, the fewer pieces the better.
-      int most = inPlace && !buffered ? via.longestPiece : via.pieceAt(data.position());
+      int most = inPlace && !buffered ? via.longestPiece : via.pieceFor(end);
       int piece = (int) Math.min(left, most);
       if (!via.takeTurn() || !(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
         return false;

@@ -24,9 +24,10 @@ public final class RingLayout {
 
   static final int MOST_TRAYS = 8;
 
-  /** Room for 16 KiB of data and a header. */
-  static final int TRAY_BYTES = 16 * 1024 + 128;
+  /** The longest payload that a record can name. */
+  static final int MOST_IN_TRAY = 0xFFFF;
 
+  private static final int TRAY_HEADROOM = 128;
   private static final int RING_PER_TRAY = 64 * 1024;
   private static final int IN_TRAY = 0xC;
 
@@ -37,11 +38,16 @@ public final class RingLayout {
 
   /** Returns the memory that a ring of {@code capacity} bytes, a power of two, takes. */
   public static long bytes(int capacity) {
-    return RECORDS + (long) capacity + (long) trays(capacity) * TRAY_BYTES;
+    return RECORDS + (long) capacity + (long) trays(capacity) * trayBytes(capacity);
   }
 
   static int trays(int capacity) {
     return Math.min(MOST_TRAYS, capacity / RING_PER_TRAY);
+  }
+
+  /** Returns room for data and a header. Between them, a pair's trays hold as much as one ring. */
+  static int trayBytes(int capacity) {
+    return Math.clamp(capacity / (2 * MOST_TRAYS), 16 * 1024, 64 * 1024) + TRAY_HEADROOM;
   }
 
   /** Returns the longest message; a quarter of the ring, so that reader and writer overlap. */
@@ -74,7 +80,7 @@ public final class RingLayout {
   }
 
   static int lengthInTray(long header) {
-    return (int) header & 0xFFFF;
+    return (int) header & MOST_IN_TRAY;
   }
 
   static int stamp(long header) {

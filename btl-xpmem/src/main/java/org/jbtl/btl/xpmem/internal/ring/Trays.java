@@ -1,7 +1,5 @@
 package org.jbtl.btl.xpmem.internal.ring;
 
-import static org.jbtl.btl.xpmem.internal.ring.RingLayout.TRAY_BYTES;
-
 /**
  * One rank's view of the buffers that it and a peer pass back and forth. A ring's record may name a
  * tray that holds its payload. The reader then keeps the tray, and fills it with a later message of
@@ -15,10 +13,13 @@ public final class Trays {
   /** Below this, a message costs less beside its header than in a tray. */
   private static final int LEAST_MESSAGE = 512;
 
-  private final long[] addresses = new long[2 * RingLayout.MOST_TRAYS];
+  private final long[] ends = new long[2 * RingLayout.MOST_TRAYS];
+
+  /** The longest payloads. The two rings may differ in size, and so their trays. */
+  private final int[] limits = new int[ends.length];
 
   /** The trays that this rank holds. The one that came last is warmest, and leaves first. */
-  private final int[] stack = new int[addresses.length];
+  private final int[] stack = new int[ends.length];
 
   private int held;
 
@@ -27,9 +28,11 @@ public final class Trays {
 
   /** Adds the trays of a ring that has just been mapped. */
   void attach(long ring, int capacity, boolean outgoing) {
+    int bytes = RingLayout.trayBytes(capacity);
     for (int i = 0; i < RingLayout.trays(capacity); i++) {
       int tray = 2 * i + (outgoing ? 0 : 1);
-      addresses[tray] = ring + RingLayout.RECORDS + capacity + (long) i * TRAY_BYTES;
+      ends[tray] = ring + RingLayout.RECORDS + capacity + (i + 1L) * bytes;
+      limits[tray] = Math.min(bytes, RingLayout.MOST_IN_TRAY);
       if (outgoing) {
         keep(tray);
       } else {
@@ -39,7 +42,7 @@ public final class Trays {
   }
 
   boolean canCarry(int length) {
-    return length >= LEAST_MESSAGE && length <= TRAY_BYTES && held > 0;
+    return length >= LEAST_MESSAGE && held > 0 && length <= limits[next()];
   }
 
   /** Returns the tray that {@link #canCarry} means. */
@@ -59,7 +62,7 @@ public final class Trays {
 
   /** Returns whether the peer can have sent such a message. */
   boolean mayArrive(int tray, int length) {
-    return (away >>> tray & 1) != 0 && length <= TRAY_BYTES;
+    return (away >>> tray & 1) != 0 && length <= limits[tray];
   }
 
   void keep(int tray) {
@@ -69,6 +72,6 @@ public final class Trays {
 
   /** A payload lies at the end of its tray, which aligns round data behind a header of any size. */
   long payload(int tray, int length) {
-    return (addresses[tray] + TRAY_BYTES - length) & -Long.BYTES;
+    return (ends[tray] - length) & -Long.BYTES;
   }
 }

@@ -56,6 +56,26 @@ class TraysTest {
   }
 
   @Test
+  void aTrayCarriesOnlyWhatFitsItWhenTheRingsDifferInSize() {
+    int wide = 1024 * 1024;
+    int length = 30_000;
+    MemorySegment wideRing = Arena.ofAuto().allocate(RingLayout.bytes(wide), 128);
+    Trays trays = new Trays();
+    RingWriter writer = new RingWriter(wideRing.address(), wide, trays);
+    RingReader reader = new RingReader(back.address(), CAPACITY, trays);
+    long wideTrays = wideRing.address() + RingLayout.RECORDS + wide;
+    assertThat(writer.claim(0, length))
+        .isBetween(wideTrays, wideRing.address() + wideRing.byteSize() - length);
+    assertThat(writer.claim(0, RingLayout.MOST_IN_TRAY + 1))
+        .isBetween(wideRing.address(), wideTrays);
+
+    long narrowTray = second.send();
+    reader.consume(reader.peek());
+    assertThat(writer.claim(0, LENGTH)).isEqualTo(narrowTray);
+    assertThat(writer.claim(0, length)).isBetween(wideRing.address(), wideTrays);
+  }
+
+  @Test
   void aRankWithNoTrayLeftUsesTheRing() {
     for (int i = 0; i < RingLayout.trays(CAPACITY); i++) {
       assertThat(isInTray(first.send(), LENGTH)).isTrue();
@@ -107,7 +127,7 @@ class TraysTest {
         there.set(JAVA_LONG, at, RingLayout.header(1, 0, RingLayout.inTray(tray, length)));
         long header = victim.peek();
         boolean held = tray % 2 == 0 && tray / 2 < RingLayout.trays(CAPACITY);
-        if (!held || (seen >> tray & 1) != 0 || length > RingLayout.TRAY_BYTES) {
+        if (!held || (seen >> tray & 1) != 0 || length > RingLayout.trayBytes(CAPACITY)) {
           assertThat(header).isEqualTo(RingReader.CORRUPT);
           break;
         }

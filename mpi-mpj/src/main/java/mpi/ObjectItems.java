@@ -1,7 +1,6 @@
 package mpi;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jbtl.engine.Buffers;
 import org.jbtl.engine.Element;
@@ -64,7 +63,9 @@ record ObjectItems(@Nullable Object buffer, int offset, int count, Datatype type
     int size = count == 0 ? 0 : array().length;
     if (type.equals(MPI.OBJECT) && offset >= 0 && count >= 0 && count <= size - offset) {
       int[] indices = new int[count];
-      Arrays.setAll(indices, i -> offset + i);
+      for (int i = 0; i < count; i++) {
+        indices[i] = offset + i;
+      }
       return indices;
     }
     // The engine knows the layout, and checks the bounds.

@@ -34,7 +34,7 @@ public final class Communicator {
 
   private final Messaging messaging;
   private final Collectives collectives;
-  private @Nullable ObjectMessaging objects;
+  private final ObjectMessaging objects;
   private final Hints hints = new Hints();
   private Attributes attributes;
 
@@ -43,6 +43,7 @@ public final class Communicator {
     this.context = context;
     requestScope = new RequestScope(context.worker(), policy);
     messaging = new Messaging(context, requestScope);
+    objects = new ObjectMessaging(context, requestScope);
     collectives = new Collectives(context, requestScope);
     attributes = new Attributes(engine.attributeKeys(), AttributeKeys.Kind.COMM);
   }
@@ -60,10 +61,7 @@ public final class Communicator {
     return collectives;
   }
 
-  public synchronized ObjectMessaging objects() {
-    if (objects == null) {
-      objects = new ObjectMessaging(context, requestScope);
-    }
+  public ObjectMessaging objects() {
     return objects;
   }
 

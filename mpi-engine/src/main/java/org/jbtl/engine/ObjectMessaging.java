@@ -1,6 +1,7 @@
 package org.jbtl.engine;
 
 import java.util.List;
+import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.object.ObjectEnvelope;
 import org.jbtl.engine.internal.object.ObjectReceive;
@@ -38,7 +39,12 @@ public final class ObjectMessaging {
   /** Sends an object. If it cannot be serialised, its receive fails too. */
   public void send(SendMode mode, @Nullable Object value, int items, int destination, int tag) {
     Parcel parcel = Parcel.of(value, true);
-    scope.run(() -> context.worker().await(begin(mode, parcel, items, destination, tag)));
+    scope.run(
+        () -> {
+          Operation send = begin(mode, parcel, items, destination, tag);
+          context.worker().await(send);
+          send.release();
+        });
   }
 
   /** Starts to send the object as it is now. */
@@ -88,12 +94,11 @@ public final class ObjectMessaging {
     return parts;
   }
 
-  private ObjectSend begin(SendMode mode, Parcel parcel, int items, int destination, int tag) {
+  private Operation begin(SendMode mode, Parcel parcel, int items, int destination, int tag) {
     tickets = (tickets + 1) & Integer.MAX_VALUE;
-    ObjectSend send =
-        new ObjectSend(
+    Operation send =
+        ObjectSend.start(
             context.pointToPoint(), parts(), mode, parcel, items, tickets, destination, tag);
-    context.worker().track(send);
     var _ = parcel.checked("");
     return send;
   }

@@ -1,6 +1,6 @@
 package org.jbtl.engine.internal.object;
 
-import java.util.Arrays;
+import java.util.List;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
@@ -91,13 +91,11 @@ public final class ObjectReceive extends ObjectTransfer {
       throw ErrorClass.TYPE.error(
           "the message from rank " + source + " with tag " + tag + " is no object");
     }
-    ticket = ObjectEnvelope.ticketIn(bytes);
-    int indexLength = ObjectEnvelope.indexLengthIn(bytes);
-    if (ObjectEnvelope.fits(indexLength)) {
-      bytes = Arrays.copyOfRange(bytes, ObjectEnvelope.HEADER, ObjectEnvelope.HEADER + indexLength);
-      receiveArrays();
+    if (ObjectEnvelope.isWhole(bytes)) {
+      parcel = new Parcel(ObjectEnvelope.indexIn(bytes, (int) length), List.of());
     } else {
-      bytes = new byte[indexLength];
+      ticket = ObjectEnvelope.ticketIn(bytes);
+      bytes = new byte[ObjectEnvelope.indexLengthIn(bytes)];
       stage = Stage.INDEX;
       receive(bytes);
     }

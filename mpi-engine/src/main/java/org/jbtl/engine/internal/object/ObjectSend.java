@@ -7,13 +7,17 @@ import org.jbtl.engine.internal.p2p.Channel;
 import org.jbtl.engine.internal.p2p.PointToPoint;
 import org.jbtl.mpool.Span;
 
-/** The sending side of an object. It cannot be cancelled. */
+/** The sending side of an object that takes several messages. It cannot be cancelled. */
 public final class ObjectSend extends ObjectTransfer {
+  private ObjectSend(Channel parts) {
+    super(parts);
+  }
+
   /**
    * Starts all messages. Unless the mode is STANDARD or SYNCHRONOUS, the parcel's arrays may change
    * at once.
    */
-  public ObjectSend(
+  public static Operation start(
       Channel on,
       Channel parts,
       SendMode mode,
@@ -22,22 +26,23 @@ public final class ObjectSend extends ObjectTransfer {
       int ticket,
       int destination,
       int tag) {
-    super(parts);
     boolean waits = mode == SendMode.STANDARD || mode == SendMode.SYNCHRONOUS;
-    add(
+    SendMode first = waits ? mode : SendMode.STANDARD;
+    if (ObjectEnvelope.holds(parcel)) {
+      return send(on, first, ObjectEnvelope.whole(items, parcel.index()), destination, tag);
+    }
+    ObjectSend all = new ObjectSend(parts);
+    all.add(
         send(
-            on,
-            waits ? mode : SendMode.STANDARD,
-            ObjectEnvelope.of(items, ticket, parcel.index()),
-            destination,
-            tag));
-    if (!ObjectEnvelope.fits(parcel.index().length)) {
-      add(send(parts, SendMode.STANDARD, parcel.index(), destination, ticket));
-    }
+            on, first, ObjectEnvelope.announcing(items, ticket, parcel.index()), destination, tag));
+    all.add(send(parts, SendMode.STANDARD, parcel.index(), destination, ticket));
     for (Object array : parcel.arrays()) {
-      add(send(parts, waits ? SendMode.STANDARD : SendMode.FROM_COPY, array, destination, ticket));
+      all.add(
+          send(parts, waits ? SendMode.STANDARD : SendMode.FROM_COPY, array, destination, ticket));
     }
-    advance();
+    all.advance();
+    on.worker().track(all);
+    return all;
   }
 
   private static Operation send(Channel on, SendMode mode, Object array, int destination, int tag) {

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * put back, too.
  */
 final class ParcelInput extends ObjectInputStream {
-  private static final byte[] NO_BYTES = {};
+  /** Reading this is the one way to make a stream let go of its objects. */
+  private static final byte[] RESET = {TC_RESET, TC_NULL};
+
   private static final AtomicReference<@Nullable ParcelInput> IDLE = new AtomicReference<>();
 
   private static final class Source extends ByteArrayInputStream {
     Source() {
-      super(NO_BYTES);
+      super(RESET);
     }
 
     void pointAt(byte[] bytes, int start) {
@@ -53,8 +55,8 @@ final class ParcelInput extends ObjectInputStream {
       objects[i] = in.readObject();
     }
     if (in.getObjectInputFilter() == null && bytes.length - start <= ParcelOutput.LONGEST_REUSED) {
+      in.source.pointAt(RESET, 0);
       var _ = in.readObject();
-      in.source.pointAt(NO_BYTES, 0);
       in.arrays = List.of();
       IDLE.setRelease(in);
     }

@@ -52,8 +52,7 @@ final class ParcelOutput extends ObjectOutputStream {
   }
 
   /**
-   * Returns a stream with no header, which ends in a reset and a null: those make either side let
-   * go of the objects.
+   * Returns a stream with no header.
    *
    * @param arrays gets the long arrays; if null, they stay in the stream
    */
@@ -67,11 +66,10 @@ final class ParcelOutput extends ObjectOutputStream {
     for (Object object : objects) {
       out.writeObject(object);
     }
-    out.reset();
-    out.writeObject(null);
     out.flush();
     byte[] stream = out.sink.toByteArray();
     if (stream.length <= LONGEST_REUSED) {
+      out.reset();
       out.sink.reset();
       out.arrays = List.of();
       IDLE.setRelease(out);

@@ -145,6 +145,7 @@ public final class BiasedLock {
     }
   }
 
+  /** Apart, so that a JIT hint can keep it out of every caller. */
   private void releaseMutex() {
     mutex.unlock();
   }

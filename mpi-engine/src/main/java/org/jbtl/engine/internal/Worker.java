@@ -165,8 +165,11 @@ public final class Worker {
   public void expectAbsence(long bytes) {
     if (bytes >= LEAST_WORTH_HELP) {
       enter();
-      background.onLongOperation();
-      leave();
+      try {
+        background.onLongOperation();
+      } finally {
+        leave();
+      }
     }
   }
 

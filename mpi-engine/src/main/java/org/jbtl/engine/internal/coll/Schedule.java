@@ -287,8 +287,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   void combineWith(Reduction operation, long bytes) {
-    agreeOn(operation.id());
-    agreeOn(bytes);
+    if (!phase) {
+      signature = CallSignature.withReduction(signature, operation, bytes);
+    }
     if (!operation.equals(reduction)) {
       reduction = operation;
     }

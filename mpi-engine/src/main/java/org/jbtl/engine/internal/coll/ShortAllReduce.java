@@ -71,9 +71,7 @@ public final class ShortAllReduce {
     Channel channel = team.channel(true);
     Round[] rounds = team.doubling;
     int number = team.counter.next();
-    int signature =
-        CallSignature.with(
-            CallSignature.with(CollectiveKind.ALL_REDUCE.code(), operation.id()), bytes);
+    int signature = CallSignature.withReduction(CollectiveKind.ALL_REDUCE.code(), operation, bytes);
     for (int i = 0; i < rounds.length; i++) {
       Round round = rounds[i];
       int peer = round.peer();

@@ -4,7 +4,7 @@ import org.jbtl.btl.BtlException.Reason;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Registration;
 import org.jbtl.mpool.Access;
-import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 
 /**
  * Copies chunks of the transfer that one peer has begun on this rank's memory. Help is optional: at
@@ -19,7 +19,6 @@ final class Helper {
   private final long claims;
   private final Chunks chunks;
   private final Region region = new Region();
-  private final Span request = new Span();
   private long ticket;
   private int slot;
   private long secret;
@@ -35,10 +34,9 @@ final class Helper {
   }
 
   /** Reads a {@link HelpRequest} and copies a first chunk. */
-  void accept(long address, int requestBytes) {
+  void accept(long request, int requestBytes) {
     untaken = 0;
-    request.wrapAddress(address, requestBytes);
-    if (requestBytes != HelpRequest.BYTES || !read()) {
+    if (requestBytes != HelpRequest.BYTES || !read(request)) {
       copies.endpoint().fail(Reason.PROTOCOL, "the peer sent a malformed request for help", null);
       return;
     }
@@ -81,15 +79,15 @@ final class Helper {
     return 1;
   }
 
-  private boolean read() {
-    int flags = request.getInt(HelpRequest.FLAGS);
-    long chunkSize = request.getInt(HelpRequest.CHUNK);
-    ticket = request.getLong(HelpRequest.TICKET);
-    secret = request.getLong(HelpRequest.SECRET);
-    offset = request.getLong(HelpRequest.OFFSET);
-    slot = request.getInt(HelpRequest.SLOT);
-    region.length = request.getLong(HelpRequest.LENGTH);
-    region.address = request.getLong(HelpRequest.ADDRESS);
+  private boolean read(long request) {
+    int flags = Raw.getInt(request + HelpRequest.FLAGS);
+    long chunkSize = Raw.getInt(request + HelpRequest.CHUNK);
+    ticket = Raw.getLong(request + HelpRequest.TICKET);
+    secret = Raw.getLong(request + HelpRequest.SECRET);
+    offset = Raw.getLong(request + HelpRequest.OFFSET);
+    slot = Raw.getInt(request + HelpRequest.SLOT);
+    region.length = Raw.getLong(request + HelpRequest.LENGTH);
+    region.address = Raw.getLong(request + HelpRequest.ADDRESS);
     region.pooled = (flags & HelpRequest.IS_POOLED) != 0;
     isPut = (flags & HelpRequest.IS_PUT) != 0;
     if (chunkSize <= 0

@@ -10,6 +10,7 @@ import org.jbtl.btl.Transfer;
 import org.jbtl.btl.internal.Pieces;
 import org.jbtl.btl.internal.ProcessWatch;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 import org.jbtl.mpool.internal.Uninterruptible;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +49,6 @@ final class Initiator {
   private final Chunks chunks;
   private final Region checked = new Region();
   private final Region region = new Region();
-  private final Span request = new Span();
   private @Nullable Transfer current;
   private Outcome outcome = Outcome.DONE;
   private boolean shared;
@@ -208,23 +208,23 @@ final class Initiator {
       claims = home.directory().claims(copies.place());
       ticket = Claims.lastTicket(claims); // an earlier endpoint may have served this peer
     }
-    long room = ticket - Claims.lastAnswered(claims) < MOST_UNANSWERED ? copies.claimRequest() : 0;
-    if (room == 0) {
+    long request =
+        ticket - Claims.lastAnswered(claims) < MOST_UNANSWERED ? copies.claimRequest() : 0;
+    if (request == 0) {
       return false;
     }
-    request.wrapAddress(room, HelpRequest.BYTES);
     long size = Chunks.evenSize(length, home.chunkBytes);
     chunks.cut(length, size);
     Claims.offer(claims, ++ticket, chunks.count() - 1);
-    request.putLong(HelpRequest.TICKET, ticket);
-    request.putLong(HelpRequest.SECRET, pieces.key().secret());
-    request.putLong(HelpRequest.OFFSET, pieces.remoteOffset());
-    request.putLong(HelpRequest.LENGTH, length);
-    request.putLong(HelpRequest.ADDRESS, local.address() + pieces.localOffset());
-    request.putInt(HelpRequest.SLOT, pieces.key().slot());
-    request.putInt(HelpRequest.CHUNK, (int) size);
-    request.putInt(
-        HelpRequest.FLAGS,
+    Raw.putLong(request + HelpRequest.TICKET, ticket);
+    Raw.putLong(request + HelpRequest.SECRET, pieces.key().secret());
+    Raw.putLong(request + HelpRequest.OFFSET, pieces.remoteOffset());
+    Raw.putLong(request + HelpRequest.LENGTH, length);
+    Raw.putLong(request + HelpRequest.ADDRESS, local.address() + pieces.localOffset());
+    Raw.putInt(request + HelpRequest.SLOT, pieces.key().slot());
+    Raw.putInt(request + HelpRequest.CHUNK, (int) size);
+    Raw.putInt(
+        request + HelpRequest.FLAGS,
         (isPut(transfer) ? HelpRequest.IS_PUT : 0) | (pooled ? HelpRequest.IS_POOLED : 0));
     copies.publishRequest();
     shared = true;

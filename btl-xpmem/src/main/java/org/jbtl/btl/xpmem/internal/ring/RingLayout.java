@@ -45,7 +45,7 @@ public final class RingLayout {
     return Math.min(MOST_TRAYS, capacity / RING_PER_TRAY);
   }
 
-  /** Returns room for data and a header. Between them, a pair's trays hold as much as one ring. */
+  /** Returns room for data and a header, which grows with the ring. */
   static int trayBytes(int capacity) {
     return Math.clamp(capacity / (2 * MOST_TRAYS), 16 * 1024, 64 * 1024) + TRAY_HEADROOM;
   }

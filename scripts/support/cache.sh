@@ -21,10 +21,13 @@ make_cache() (
     [[ ! -d com ]] || mv "com/sun/jna/$platform/libjnidispatch.so" "$HOSTTYPE"
   fi
 
-  # Only classes: machine code may not suit every host, and recorded profiles make a job slower.
-  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining -XX:-UsePerfData)
-  launcher=("${common[@]}" -XX:+UseSerialGC)
-  rank=("${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED "-Djava.io.tmpdir=$work")
+  # Machine code may not suit every host, and the profiles of so short a job would mislead the JIT.
+  # So a rank records only that the methods in jit-training were compiled, each by itself.
+  common=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-UsePerfData)
+  launcher=("${common[@]}" -XX:+UseSerialGC -XX:-AOTRecordTraining)
+  rank=("${common[@]}" "$rank_collector" --enable-native-access=ALL-UNNAMED "-Djava.io.tmpdir=$work"
+    -XX:TieredStopAtLevel=2 -XX:-Inline -Xbatch -XX:CompileThresholdScaling=0.05
+    "-XX:CompileCommandFile=$support/jit-training")
   # Only rank 0 is recorded.
   partner=("$rank_collector" --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -XX:TieredStopAtLevel=1
     "-Djava.io.tmpdir=$work")

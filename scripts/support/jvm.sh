@@ -20,6 +20,9 @@ jvm_options() {
       [[ $jar -nt $cache ]] && cache=''
     done
     [[ -z $cache ]] || jvm+=("-XX:AOTCache=$cache" '-Xlog:aot*=off,cds*=off')
+    # The number of calls in jit-training. Another JDK may lack this option.
+    [[ -z $cache || $1 != rank || ${jdk_version:-} != 25 ]] ||
+      jvm+=(-XX:+UnlockDiagnosticVMOptions -XX:Tier2ProfileDelayFactor=2500)
   fi
 
   # Told where libraries are, JNA neither unpacks its own on each start nor runs ldconfig.

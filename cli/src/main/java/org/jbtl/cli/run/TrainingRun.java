@@ -23,7 +23,7 @@ public final class TrainingRun {
           + " sendrecv-array-131072 rate-pooled-64 posted-pooled-64 unexpected-pooled-64 bcast-array-32768"
           + " allreduce-array-32768 allreduce-array-131072 alltoall-array-32768 accumulate-pooled-8192 split-array-8";
 
-  private static final int ROUNDS = 4;
+  private static final int ROUNDS = 24;
 
   private TrainingRun() {}
 

@@ -487,22 +487,30 @@ public final class Worker {
     hasPoller = true;
     try {
       idler.reset();
-      for (int work = progress(); !advanced(operation); work = progress()) {
-        if (lock.isWanted()) {
-          letOthersIn();
-        }
-        if (work == 0 && !idler.isSpinning()) {
-          work = family.progressOthers(this);
-          if (work == 0 && hasPolledEnough()) {
-            return false;
-          }
-        }
-        idler.idle(work);
-      }
-      return true;
+      while (pollOnce(operation)) {}
+      return operation.isDone();
     } finally {
       hasPoller = false;
     }
+  }
+
+  /** Returns whether to poll again. Apart from its loop, which the JIT compiles several times. */
+  private boolean pollOnce(Operation operation) {
+    int work = progress();
+    if (advanced(operation)) {
+      return false;
+    }
+    if (lock.isWanted()) {
+      letOthersIn();
+    }
+    if (work == 0 && !idler.isSpinning()) {
+      work = family.progressOthers(this);
+      if (work == 0 && hasPolledEnough()) {
+        return false;
+      }
+    }
+    idler.idle(work);
+    return true;
   }
 
   private void interruptTaking() {

@@ -16,8 +16,8 @@ import java.nio.ByteOrder;
 
 /**
  * Copies between primitive arrays and native memory without allocating. Each array type has its own
- * call site, which keeps every copy a direct call to the JVM's bulk routine. A single word skips
- * even that.
+ * method, which keeps every copy a direct call to the JVM's bulk routine. A single word skips
+ * even that. The assertions serve as in {@link Raw}: only the types in use are compiled.
  */
 public final class HeapArrays {
   private static final VarHandle WORDS =
@@ -65,19 +65,19 @@ public final class HeapArrays {
 
   private static void readInBulk(Object array, int index, int count, long to) {
     if (array instanceof byte[] bytes) {
-      MemorySegment.copy(bytes, index, ALL, JAVA_BYTE, to, count);
+      copy(bytes, index, count, to);
     } else if (array instanceof double[] doubles) {
-      MemorySegment.copy(doubles, index, ALL, JAVA_DOUBLE_UNALIGNED, to, count);
+      copy(doubles, index, count, to);
     } else if (array instanceof int[] ints) {
-      MemorySegment.copy(ints, index, ALL, JAVA_INT_UNALIGNED, to, count);
+      copy(ints, index, count, to);
     } else if (array instanceof long[] longs) {
-      MemorySegment.copy(longs, index, ALL, JAVA_LONG_UNALIGNED, to, count);
+      copy(longs, index, count, to);
     } else if (array instanceof float[] floats) {
-      MemorySegment.copy(floats, index, ALL, JAVA_FLOAT_UNALIGNED, to, count);
+      copy(floats, index, count, to);
     } else if (array instanceof char[] chars) {
-      MemorySegment.copy(chars, index, ALL, JAVA_CHAR_UNALIGNED, to, count);
+      copy(chars, index, count, to);
     } else if (array instanceof short[] shorts) {
-      MemorySegment.copy(shorts, index, ALL, JAVA_SHORT_UNALIGNED, to, count);
+      copy(shorts, index, count, to);
     } else {
       boolean[] flags = (boolean[]) array;
       for (int i = 0; i < count; i++) {
@@ -88,19 +88,19 @@ public final class HeapArrays {
 
   private static void writeInBulk(Object array, int index, int count, long from) {
     if (array instanceof byte[] bytes) {
-      MemorySegment.copy(ALL, JAVA_BYTE, from, bytes, index, count);
+      copy(from, bytes, index, count);
     } else if (array instanceof double[] doubles) {
-      MemorySegment.copy(ALL, JAVA_DOUBLE_UNALIGNED, from, doubles, index, count);
+      copy(from, doubles, index, count);
     } else if (array instanceof int[] ints) {
-      MemorySegment.copy(ALL, JAVA_INT_UNALIGNED, from, ints, index, count);
+      copy(from, ints, index, count);
     } else if (array instanceof long[] longs) {
-      MemorySegment.copy(ALL, JAVA_LONG_UNALIGNED, from, longs, index, count);
+      copy(from, longs, index, count);
     } else if (array instanceof float[] floats) {
-      MemorySegment.copy(ALL, JAVA_FLOAT_UNALIGNED, from, floats, index, count);
+      copy(from, floats, index, count);
     } else if (array instanceof char[] chars) {
-      MemorySegment.copy(ALL, JAVA_CHAR_UNALIGNED, from, chars, index, count);
+      copy(from, chars, index, count);
     } else if (array instanceof short[] shorts) {
-      MemorySegment.copy(ALL, JAVA_SHORT_UNALIGNED, from, shorts, index, count);
+      copy(from, shorts, index, count);
     } else {
       boolean[] flags = (boolean[]) array;
       for (int i = 0; i < count; i++) {
@@ -121,5 +121,75 @@ public final class HeapArrays {
       case short[] shorts -> MemorySegment.ofArray(shorts);
       default -> throw new UnsupportedOperationException("a boolean[] has no MemorySegment view");
     };
+  }
+
+  private static void copy(byte[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_BYTE, to, count);
+  }
+
+  private static void copy(double[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_DOUBLE_UNALIGNED, to, count);
+  }
+
+  private static void copy(int[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_INT_UNALIGNED, to, count);
+  }
+
+  private static void copy(long[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_LONG_UNALIGNED, to, count);
+  }
+
+  private static void copy(float[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_FLOAT_UNALIGNED, to, count);
+  }
+
+  private static void copy(char[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_CHAR_UNALIGNED, to, count);
+  }
+
+  private static void copy(short[] from, int index, int count, long to) {
+    assert to >= 0 : "no memory lies at " + to;
+    MemorySegment.copy(from, index, ALL, JAVA_SHORT_UNALIGNED, to, count);
+  }
+
+  private static void copy(long from, byte[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_BYTE, from, to, index, count);
+  }
+
+  private static void copy(long from, double[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_DOUBLE_UNALIGNED, from, to, index, count);
+  }
+
+  private static void copy(long from, int[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_INT_UNALIGNED, from, to, index, count);
+  }
+
+  private static void copy(long from, long[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_LONG_UNALIGNED, from, to, index, count);
+  }
+
+  private static void copy(long from, float[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_FLOAT_UNALIGNED, from, to, index, count);
+  }
+
+  private static void copy(long from, char[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_CHAR_UNALIGNED, from, to, index, count);
+  }
+
+  private static void copy(long from, short[] to, int index, int count) {
+    assert from >= 0 : "no memory lies at " + from;
+    MemorySegment.copy(ALL, JAVA_SHORT_UNALIGNED, from, to, index, count);
   }
 }

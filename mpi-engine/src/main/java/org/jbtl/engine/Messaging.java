@@ -287,7 +287,9 @@ public final class Messaging {
       int tag) {
     Operation send =
         PointToPoint.send(channel(), mode, buffer, offset, count, type, destination, tag);
-    worker.expectAbsence(type.shortLength(count));
+    if (!send.equals(Operation.COMPLETED)) {
+      worker.expectAbsence(type.shortLength(count));
+    }
     return send;
   }
 

@@ -40,6 +40,9 @@ public final class BiasedLock {
   private @Nullable Thread lastUser;
   private int streak;
 
+  /** Counted only once the owner of a bias has left, so that owner always sees zero. */
+  private int mutexHolds;
+
   /**
    * Creates a lock that favours a thread from its {@code streakForBias}-th acquisition in a row.
    */
@@ -81,6 +84,8 @@ public final class BiasedLock {
       granted.revoked = false;
       bias = granted;
       mutex.unlock();
+    } else {
+      mutexHolds++;
     }
   }
 
@@ -100,16 +105,17 @@ public final class BiasedLock {
     revoke();
     streak = 0;
     boolean free = !isHeldByBias();
-    if (!free) {
+    if (free) {
+      mutexHolds++;
+    } else {
       mutex.unlock();
     }
     return free;
   }
 
-  @SuppressWarnings("ReferenceEquality")
   public void release() {
-    Bias current = bias;
-    if (current.owner == Thread.currentThread() && current.holds > 0) {
+    if (mutexHolds == 0) {
+      Bias current = bias;
       HOLDS.setRelease(current, current.holds - 1);
     } else {
       releaseMutex();
@@ -118,7 +124,7 @@ public final class BiasedLock {
 
   /** Returns how often the calling thread, which holds the lock, has taken it. */
   int holdCount() {
-    return mutex.isHeldByCurrentThread() ? mutex.getHoldCount() : bias.holds;
+    return mutexHolds == 0 ? bias.holds : mutexHolds;
   }
 
   /** Gives up the holder's own bias, which spares the next thread the fence. */
@@ -147,6 +153,7 @@ public final class BiasedLock {
 
   /** Apart, so that a JIT hint can keep it out of every caller. */
   private void releaseMutex() {
+    mutexHolds--;
     mutex.unlock();
   }
 

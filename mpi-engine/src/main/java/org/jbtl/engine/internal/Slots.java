@@ -14,9 +14,11 @@ public final class Slots<T> {
   private long[] ids = new long[16];
   private int[] vacant = new int[16];
   private int vacancies;
+  private int size;
 
   /** Returns an id that is not negative. */
   public long add(T occupant) {
+    size++;
     if (vacancies > 0) {
       int slot = vacant[--vacancies];
       occupants.set(slot, occupant);
@@ -34,11 +36,11 @@ public final class Slots<T> {
   }
 
   public boolean isEmpty() {
-    return vacancies == occupants.size();
+    return size == 0;
   }
 
   public int size() {
-    return occupants.size() - vacancies;
+    return size;
   }
 
   /** Returns the occupant, or null for any id that has none. */
@@ -48,6 +50,7 @@ public final class Slots<T> {
   }
 
   public void remove(long id) {
+    size--;
     occupants.set((int) id, null);
     vacant[vacancies++] = (int) id;
   }

@@ -319,7 +319,7 @@ public final class Worker {
 
   /** Follows a message taken without progress, so that a peer who is never late starves nobody. */
   public void progressNowAndThen() {
-    if (++takenDirectly % TAKEN_PER_PROGRESS == 0) {
+    if ((++takenDirectly & (TAKEN_PER_PROGRESS - 1)) == 0) {
       interruptTaking();
     }
   }

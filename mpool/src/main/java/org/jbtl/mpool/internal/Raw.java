@@ -24,6 +24,9 @@ public final class Raw {
   /** The whole address space. */
   public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+  /** Changes no address, and proves it to be within {@link #ALL}: the compiler drops the check. */
+  private static final long IN_BOUNDS = Long.MAX_VALUE >> 1;
+
   private static final VarHandle INT = JAVA_INT.varHandle();
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
@@ -34,81 +37,95 @@ public final class Raw {
 
   public static byte getByte(long address) {
     assert address > 0 : "no memory lies at " + address;
-    return ALL.get(JAVA_BYTE, address);
+    return ALL.get(JAVA_BYTE, address & IN_BOUNDS);
   }
 
   public static void putByte(long address, byte value) {
     assert address > 0 : "no memory lies at " + address;
-    ALL.set(JAVA_BYTE, address, value);
+    ALL.set(JAVA_BYTE, address & IN_BOUNDS, value);
   }
 
   public static short getShort(long address) {
     assert address > 0 : "no memory lies at " + address;
-    return ALL.get(JAVA_SHORT_UNALIGNED, address);
+    return ALL.get(JAVA_SHORT_UNALIGNED, address & IN_BOUNDS);
   }
 
   public static void putShort(long address, short value) {
     assert address > 0 : "no memory lies at " + address;
-    ALL.set(JAVA_SHORT_UNALIGNED, address, value);
+    ALL.set(JAVA_SHORT_UNALIGNED, address & IN_BOUNDS, value);
   }
 
   public static int getInt(long address) {
     assert address > 0 : "no memory lies at " + address;
-    return (int) ANY_INT.get(ALL, address);
+    return (int) ANY_INT.get(ALL, address & IN_BOUNDS);
   }
 
   public static void putInt(long address, int value) {
     assert address > 0 : "no memory lies at " + address;
-    ANY_INT.set(ALL, address, value);
+    ANY_INT.set(ALL, address & IN_BOUNDS, value);
   }
 
   public static long getLong(long address) {
     assert address > 0 : "no memory lies at " + address;
-    return (long) ANY_LONG.get(ALL, address);
+    return (long) ANY_LONG.get(ALL, address & IN_BOUNDS);
   }
 
   public static void putLong(long address, long value) {
     assert address > 0 : "no memory lies at " + address;
-    ANY_LONG.set(ALL, address, value);
+    ANY_LONG.set(ALL, address & IN_BOUNDS, value);
+  }
+
+  /** For a field, at an offset below 256: the accesses to one record then share their address. */
+  public static long getLong(long record, int offset) {
+    assert record > 0 && offset == (offset & 0xFF) : "no field lies at " + record + "+" + offset;
+    return (long) ANY_LONG.get(ALL, (record & IN_BOUNDS) + (offset & 0xFF));
+  }
+
+  /** See {@link #getLong(long, int)}. */
+  public static void putLong(long record, int offset, long value) {
+    assert record > 0 && offset == (offset & 0xFF) : "no field lies at " + record + "+" + offset;
+    ANY_LONG.set(ALL, (record & IN_BOUNDS) + (offset & 0xFF), value);
   }
 
   public static long getLongAcquire(long address) {
     assert address > 0 : "no memory lies at " + address;
-    return (long) LONG.getAcquire(ALL, address);
+    return (long) LONG.getAcquire(ALL, address & IN_BOUNDS);
   }
 
   public static void putLongRelease(long address, long value) {
     assert address > 0 : "no memory lies at " + address;
-    LONG.setRelease(ALL, address, value);
+    LONG.setRelease(ALL, address & IN_BOUNDS, value);
   }
 
   public static long getAndAddLong(long address, long delta) {
     assert address > 0 : "no memory lies at " + address;
-    return (long) LONG.getAndAdd(ALL, address, delta);
+    return (long) LONG.getAndAdd(ALL, address & IN_BOUNDS, delta);
   }
 
   public static long getAndSetLong(long address, long value) {
     assert address > 0 : "no memory lies at " + address;
-    return (long) LONG.getAndSet(ALL, address, value);
+    return (long) LONG.getAndSet(ALL, address & IN_BOUNDS, value);
   }
 
   public static long compareAndExchangeLong(long address, long expected, long value) {
     assert address > 0 : "no memory lies at " + address;
-    return (long) LONG.compareAndExchange(ALL, address, expected, value);
+    return (long) LONG.compareAndExchange(ALL, address & IN_BOUNDS, expected, value);
   }
 
   public static int compareAndExchangeInt(long address, int expected, int value) {
     assert address > 0 : "no memory lies at " + address;
-    return (int) INT.compareAndExchange(ALL, address, expected, value);
+    return (int) INT.compareAndExchange(ALL, address & IN_BOUNDS, expected, value);
   }
 
   /** Copies between ranges that may overlap. */
   public static void copy(long from, long to, long length) {
-    if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
-      long first = getLong(from);
-      long last = getLong(from + length - Long.BYTES);
-      putLong(to, first);
-      putLong(to + length - Long.BYTES, last);
+    // One branch for both bounds: the JIT drops one that it has never seen taken, and starts again.
+    if (((length - Long.BYTES) | (2 * Long.BYTES - length)) >= 0) {
+      int rest = (int) length - Long.BYTES;
+      long first = getLong(from, 0);
+      long last = getLong(from, rest);
+      putLong(to, 0, first);
+      putLong(to, rest, last);
     } else {
       copyInBulk(from, to, length);
     }
@@ -116,6 +133,6 @@ public final class Raw {
 
   private static void copyInBulk(long from, long to, long length) {
     // The form with layouts goes straight to the JVM's routine, with no tests of the length.
-    MemorySegment.copy(ALL, JAVA_BYTE, from, ALL, JAVA_BYTE, to, length);
+    MemorySegment.copy(ALL, JAVA_BYTE, from & IN_BOUNDS, ALL, JAVA_BYTE, to & IN_BOUNDS, length);
   }
 }

@@ -22,6 +22,6 @@ final class CallSignature {
 
   /** Adds what the ranks of a reduction must agree on. */
   static int withReduction(int signature, Reduction operation, long bytes) {
-    return with(with(signature, operation.id()), bytes);
+    return with(signature * MULTIPLIER + operation.id(), bytes);
   }
 }

@@ -38,6 +38,7 @@ final class Arithmetic extends Predefined {
   private final Operator operator;
   private final Element lane;
   private final Element field;
+  private final int id;
   private final int width;
   private final int shift;
   private final @Nullable Class<?> arrayClass;
@@ -53,6 +54,7 @@ final class Arithmetic extends Predefined {
     this.operator = operator;
     this.lane = lane;
     this.field = field;
+    id = 1 + ((operator.code() * Byte.MAX_VALUE + lane.code()) * Byte.MAX_VALUE + (int) unit);
     width = lane.size();
     shift = Integer.numberOfTrailingZeros(width);
     arrayClass = arrayClassOf(lane);
@@ -72,7 +74,7 @@ final class Arithmetic extends Predefined {
 
   @Override
   public int id() {
-    return 1 + ((operator.code() * Byte.MAX_VALUE + lane.code()) * Byte.MAX_VALUE + (int) unit());
+    return id;
   }
 
   @Override

@@ -6,6 +6,7 @@ import static org.jbtl.engine.internal.Operation.ANY_TAG;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Endpoint;
@@ -62,7 +63,10 @@ public final class Channel {
   private int nextTag;
   private long nextData;
   private int turn;
-  private boolean nextIsSync;
+
+  /** The transport's tag of the message found, or NOTHING if that had been set aside. */
+  private int nextKind;
+
   private boolean peekable;
   private String name;
   private boolean collective;
@@ -143,7 +147,7 @@ public final class Channel {
 
   Lane lane(int peer) {
     @Nullable Lane[] known = lanes;
-    Lane lane = peer < known.length ? known[peer] : null;
+    Lane lane = peer >= 0 && peer < known.length ? known[peer] : null;
     return lane != null ? lane : findLane(peer);
   }
 
@@ -185,20 +189,54 @@ public final class Channel {
   int awaitOn(Lane lane, int source, int tag, int signature, long capacity) {
     worker.sendDeferred();
     // For a long buffer a long message is likely, which is quicker if its receive is posted.
-    if (!lane.canPeek || capacity > lane.inlineLimit || !layer.isQuiet(lane) || hasLost(source)) {
+    if (!lane.canPeek || capacity > lane.inlineLimit) {
       return NOT_NEXT;
     }
-    int kind = worker.awaitPeek(lane.endpoint);
-    if (kind != Wire.INLINE && kind != Wire.SYNC) {
+    int kind =
+        layer.isQuiet(lane) && !hasLost(source)
+            ? worker.awaitPeek(lane.endpoint)
+            : Endpoint.NOTHING;
+    return kind == Wire.INLINE
+        ? inspect(lane, kind, source, tag, signature, capacity)
+        : awaitOther(lane, kind, source, tag, signature, capacity);
+  }
+
+  /** Goes on with a wait that has seen {@code first}, which is not an INLINE message. */
+  private int awaitOther(Lane lane, int first, int source, int tag, int signature, long capacity) {
+    int kind = first;
+    while (kind == Wire.SIGNAL && lane.takeCredit()) {
+      kind = worker.awaitPeek(lane.endpoint);
+    }
+    if (kind == Wire.INLINE || kind == Wire.SYNC) {
+      return inspect(lane, kind, source, tag, signature, capacity);
+    }
+    // The progress that a wait makes now and then may have set the message aside.
+    UnexpectedMessage early = lane.unexpected == 0 ? null : findEarly(source, tag);
+    if (early == null
+        || !early.isWholeAndUnawaited()
+        || early.length > Math.min(capacity, MessageLayer.STAGED_BYTES)
+        || (int) early.pair != Wire.signed(source, signature)) {
       return NOT_NEXT;
     }
-    nextIsSync = kind == Wire.SYNC;
+    Span.copy(early.storage, 0, layer.staged, 0, early.length);
+    nextKind = Endpoint.NOTHING;
+    nextTag = early.tag();
+    nextData = layer.staged.address();
+    return (int) early.length;
+  }
+
+  private int inspect(Lane lane, int kind, int source, int tag, int signature, long capacity) {
     Span message = lane.endpoint.peeked();
+    nextKind = kind;
     nextData = message.address() + Wire.INLINE_BYTES;
-    long length = message.size() - Wire.INLINE_BYTES - (nextIsSync ? Long.BYTES : 0);
+    long length = message.size() - Wire.INLINE_BYTES - (kind == Wire.SYNC ? Long.BYTES : 0);
     return length >= 0 && length <= capacity && fits(message, source, tag, signature)
         ? (int) length
         : NOT_NEXT;
+  }
+
+  private @Nullable UnexpectedMessage findEarly(int source, int tag) {
+    return revocation == null ? layer.unexpected.find(context, source, tag) : null;
   }
 
   /** Returns the tag of the message that {@link #awaitNext} found. */
@@ -212,19 +250,27 @@ public final class Channel {
   }
 
   public void takeNext(int source, long length) {
-    takeFrom(lane(source), length);
+    takeFrom(lane(source), source, length);
   }
 
-  void takeFrom(Lane lane, long length) {
-    if (nextIsSync) {
+  void takeFrom(Lane lane, int source, long length) {
+    if (nextKind == Wire.INLINE) {
+      lane.endpoint.take();
+    } else {
+      takeOther(lane, source, length);
+    }
+    lane.flow.consumed(length);
+    worker.progressNowAndThen();
+  }
+
+  private void takeOther(Lane lane, int source, long length) {
+    if (nextKind == Wire.SYNC) {
       long sendId = Raw.getLong(nextData + length);
       lane.endpoint.take();
       lane.acknowledge(sendId);
     } else {
-      lane.endpoint.take();
+      layer.handlers.drop(Objects.requireNonNull(findEarly(source, nextTag)));
     }
-    lane.flow.consumed(length);
-    worker.progressNowAndThen();
   }
 
   /**
@@ -335,9 +381,9 @@ public final class Channel {
   }
 
   private boolean fits(Span message, int source, int tag, int signature) {
-    long pair = Raw.getLong(message.address() + Wire.SOURCE);
+    long pair = Raw.getLong(message.address(), Wire.SOURCE);
     nextTag = Wire.tag(pair);
-    return Raw.getLong(message.address() + Wire.CONTEXT) == context
+    return Raw.getLong(message.address(), Wire.CONTEXT) == context
         && (int) pair == Wire.signed(source, signature)
         && (nextTag == tag || tag == ANY_TAG)
         && nextTag >= 0;
@@ -370,8 +416,7 @@ public final class Channel {
 
   /** Gives a receive that has been begun its message, or has it wait for one. */
   void post(Receive receive, int source, int tag) {
-    UnexpectedMessage early =
-        revocation == null ? layer.unexpected.find(context, source, tag) : null;
+    UnexpectedMessage early = findEarly(source, tag);
     if (early != null) {
       layer.unexpected.remove(early);
       layer.handlers.deliver(early, receive);
@@ -411,8 +456,7 @@ public final class Channel {
    * @throws MpiError if none can ever come
    */
   public @Nullable UnexpectedMessage probe(int source, int tag, boolean take) {
-    UnexpectedMessage early =
-        revocation == null ? layer.unexpected.find(context, source, tag) : null;
+    UnexpectedMessage early = findEarly(source, tag);
     if (early == null) {
       if (layer.takeWatchTurn()) {
         watch(source);

@@ -29,6 +29,11 @@ final class Lane {
    */
   private static final int PIECES_PER_STREAM = 16;
 
+  /** Ranks that both stream are busy from the start. Their pieces are read and refilled in cache. */
+  private static final int PIECES_PER_EXCHANGE = 4;
+
+  private static final int LONGEST_IN_EXCHANGE = 32 * 1024;
+
   final long process;
   final Endpoint endpoint;
   final FlowControl flow;
@@ -135,6 +140,17 @@ final class Lane {
   void commitSync(long data, long length, long sendId) {
     Raw.putLong(data + length, sendId);
     commitInline(length, false);
+  }
+
+  /** Takes the signal that the endpoint has just peeked at if it returns credit, and says so. */
+  boolean takeCredit() {
+    Span signal = endpoint.peeked();
+    if (signal.size() != Wire.SIGNAL_BYTES || signal.getInt(Wire.SIGNAL_KIND) != Wire.CREDIT) {
+      return false;
+    }
+    flow.onRefund(signal.getLong(Wire.SIGNAL_VALUE), signal.getInt(Wire.SIGNAL_FLAGS));
+    endpoint.take();
+    return true;
   }
 
   /** Tells the sender of a SYNC message that it has been received. */
@@ -276,9 +292,13 @@ final class Lane {
 
   /** Returns the length of the pieces in which a stream of {@code length} is best copied. */
   int pieceFor(long length) {
-    boolean oneWay = sharesCaches && streamsAwaited == 0;
-    long share = Math.ceilDiv(length, PIECES_PER_STREAM * PIECE_ALIGNMENT) * PIECE_ALIGNMENT;
-    return oneWay ? Math.clamp(share, pieceLimit, longestPiece) : pieceLimit;
+    if (!sharesCaches) {
+      return pieceLimit;
+    }
+    boolean oneWay = streamsAwaited == 0;
+    int pieces = oneWay ? PIECES_PER_STREAM : PIECES_PER_EXCHANGE;
+    long share = Math.ceilDiv(length, pieces * PIECE_ALIGNMENT) * PIECE_ALIGNMENT;
+    return Math.clamp(oneWay ? share : Math.min(share, LONGEST_IN_EXCHANGE), pieceLimit, longestPiece);
   }
 
   /**

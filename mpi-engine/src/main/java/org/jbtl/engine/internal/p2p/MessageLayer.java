@@ -1,5 +1,6 @@
 package org.jbtl.engine.internal.p2p;
 
+import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -28,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class MessageLayer implements ErrorHandler {
   static final long TICK_NANOS = 10_000_000;
 
+  /** Up to here, a second copy of an early message costs less than an operation. */
+  static final int STAGED_BYTES = 1024;
+
+
   private static final int MOST_SPARES = 16 * 1024;
   private static final int BUSY_POLLS_PER_CLOCK_READ = 256;
   private static final int IDLE_POLLS_PER_CLOCK_READ = 16;
@@ -41,6 +46,7 @@ public final class MessageLayer implements ErrorHandler {
   final Convertor scratch = new Convertor();
   final Convertor secondScratch = new Convertor();
   final Span claimed = new Span();
+  final Span staged = Span.of(Arena.ofAuto().allocate(STAGED_BYTES, Long.BYTES));
   final Worker worker;
   private final ControlMessages control = new ControlMessages(this);
   private final @Nullable FailureDetector detector;

@@ -40,7 +40,7 @@ final class PacketHandlers {
   /** Gives a message that came early to its receive. */
   void deliver(UnexpectedMessage early, Receive receive) {
     Lane lane = early.lane;
-    if ((early.flags & ~Wire.CONTIGUOUS) == Wire.EAGER && early.stored == early.length) {
+    if (early.isWholeAndUnawaited()) {
       receive.takeInline(early.pair, early.storage, 0, early.length);
       lane.flow.consumed(early.length);
     } else if (lane.loss() != null) {
@@ -57,6 +57,12 @@ final class PacketHandlers {
         lane.streamingTo = receive;
       }
     }
+    spares.recycle(early);
+  }
+
+  /** Removes a message that came early, whose data has been copied out. */
+  void drop(UnexpectedMessage early) {
+    layer.unexpected.remove(early);
     spares.recycle(early);
   }
 

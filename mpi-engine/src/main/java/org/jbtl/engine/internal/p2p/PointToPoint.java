@@ -126,7 +126,7 @@ public final class PointToPoint {
         return Channel.NOT_NEXT;
       }
       long taken = (long) on.nextTag() << Integer.SIZE | length;
-      on.takeFrom(lane, length);
+      on.takeFrom(lane, source, length);
       return taken;
     } finally {
       worker.leave();

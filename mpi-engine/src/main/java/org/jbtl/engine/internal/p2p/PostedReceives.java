@@ -30,13 +30,14 @@ final class PostedReceives {
 
   private int head;
   private int tail;
+  private int filedCount;
 
   PostedReceives(MessageLayer layer) {
     this.layer = layer;
   }
 
   boolean isEmpty() {
-    return head == tail && filed.isEmpty();
+    return head == tail && filedCount == 0;
   }
 
   /** Returns a receive that is not in use. It is the same one until it has been begun. */
@@ -46,7 +47,7 @@ final class PostedReceives {
   }
 
   void add(Receive receive) {
-    if (!filed.isEmpty()) {
+    if (filedCount != 0) {
       file(receive);
       return;
     }
@@ -67,8 +68,8 @@ final class PostedReceives {
       return false;
     }
     long at = message.address();
-    long pair = Raw.getLong(at + Wire.SOURCE);
-    Receive found = search(Raw.getLong(at + Wire.CONTEXT), Wire.source(pair), Wire.tag(pair));
+    long pair = Raw.getLong(at, Wire.SOURCE);
+    Receive found = search(Raw.getLong(at, Wire.CONTEXT), Wire.source(pair), Wire.tag(pair));
     if (found == null
         || Wire.tag(pair) < 0
         || !found.takeFlat(pair, at + Wire.INLINE_BYTES, length)) {
@@ -88,7 +89,11 @@ final class PostedReceives {
     if (tail - head > LONGEST_SEARCH) {
       fileLine();
     }
-    return filed.isEmpty() ? null : filed.take(context, source, tag);
+    Receive oldest = filedCount == 0 ? null : filed.take(context, source, tag);
+    if (oldest != null) {
+      filedCount--;
+    }
+    return oldest;
   }
 
   /** Removes a receive if it is waiting. */
@@ -97,6 +102,7 @@ final class PostedReceives {
       leaveLine(receive);
     } else if (receive.isFiled()) {
       filed.remove(receive.entry());
+      filedCount--;
     }
   }
 
@@ -181,5 +187,6 @@ final class PostedReceives {
 
   private void file(Receive receive) {
     filed.add(receive.entry(), receive.channel().context, receive.source(), receive.tag());
+    filedCount++;
   }
 }

@@ -54,6 +54,11 @@ public final class UnexpectedMessage {
     return (flags & (Wire.EAGER | Wire.SYNCHRONOUS)) != Wire.EAGER;
   }
 
+  /** Returns whether all its data is here, and to receive it is only to copy that. */
+  boolean isWholeAndUnawaited() {
+    return (flags & ~Wire.CONTIGUOUS) == Wire.EAGER && stored == length;
+  }
+
   void store(Span bytes, long offset, long count) {
     Wire.expect(count <= length - stored, "more data than it announced");
     Span.copy(bytes, offset, storage, stored, count);

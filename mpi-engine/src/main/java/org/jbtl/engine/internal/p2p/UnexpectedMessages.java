@@ -14,12 +14,14 @@ final class UnexpectedMessages {
   private final UnexpectedQueue<UnexpectedMessage> collective = new UnexpectedQueue<>();
 
   private long arrivals;
+  private int size;
 
   void add(UnexpectedMessage early, long context) {
     Lane lane = early.lane;
     queueOf(context).add(early.entry, context, early.source(), early.tag());
     lane.unexpected++;
     arrivals++;
+    size++;
     if (lane.cancellable != null && early.isAwaited()) {
       lane.cancellable.put(early.sendId, early);
     }
@@ -36,7 +38,7 @@ final class UnexpectedMessages {
 
   /** Returns the oldest message that fits the pattern, and leaves it queued. */
   @Nullable UnexpectedMessage find(long context, int source, int tag) {
-    return queueOf(context).find(context, source, tag);
+    return size == 0 ? null : queueOf(context).find(context, source, tag);
   }
 
   /** Returns the message of a send that waits for its receive, or null if it has been matched. */
@@ -59,6 +61,7 @@ final class UnexpectedMessages {
     Lane lane = early.lane;
     queueOf(early.entry.context()).remove(early.entry);
     lane.unexpected--;
+    size--;
     if (lane.cancellable != null && early.isAwaited()) {
       lane.cancellable.remove(early.sendId);
     }

@@ -117,8 +117,8 @@ final class Wire {
 
   /** Writes to the start of a claim, which is native memory and has been asked to hold it. */
   static void putEnvelope(long header, long context, int source, int tag) {
-    Raw.putLong(header + CONTEXT, context);
-    Raw.putLong(header + SOURCE, pair(source, tag));
+    Raw.putLong(header, CONTEXT, context);
+    Raw.putLong(header, SOURCE, pair(source, tag));
   }
 
   /** Throws what makes the transport give the peer up, unless {@code holds}. */

@@ -158,10 +158,12 @@ public final class SingleCopy implements AutoCloseable {
   public int advance() {
     endLateWrites();
     int work = 0;
-    for (int i = busy.size() - 1; i >= 0; i--) {
+    for (int i = 0; i < busy.size(); ) {
       PeerCopies peer = busy.get(i);
       work += peer.advance();
-      if (!peer.hasWork()) {
+      if (peer.hasWork()) {
+        i++;
+      } else {
         peer.listed = false;
         busy.remove(i);
       }

@@ -80,7 +80,7 @@ public final class Mailbox {
   /** For a sender, after each message. With no fence, it may miss an owner that is just arming. */
   public void wakeOwner() {
     // One branch, taken now and then: were it never, the JIT would compile every send again later.
-    if ((Raw.getLong(control + SLEEPER) | (--untilLook >> 31)) != 0) {
+    if ((Raw.getLong(control, SLEEPER) | (--untilLook >> 31)) != 0) {
       lookForSleeper();
     }
   }
@@ -103,7 +103,7 @@ public final class Mailbox {
 
   private void lookForSleeper() {
     untilLook = MESSAGES_PER_LOOK;
-    if (Raw.getLong(control + SLEEPER) != 0) {
+    if (Raw.getLong(control, SLEEPER) != 0) {
       takeSleeper();
     }
   }

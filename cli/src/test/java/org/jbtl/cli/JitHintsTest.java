@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
+import java.net.URI;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -15,7 +16,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The JVM ignores a hint that names no method, so a rename would drop it in silence. */
 class JitHintsTest {
@@ -36,12 +38,14 @@ class JitHintsTest {
         }
       }
     }
+    addMethods(Path.of(URI.create("jrt:/java.base/jdk/internal/classfile")));
   }
 
-  @Test
-  void everyHintNamesAMethod() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"jit-commands", "jit-training"})
+  void everyHintNamesAMethod(String file) throws IOException {
     List<String> patterns =
-        Files.readAllLines(Path.of("../scripts/support/jit-commands")).stream()
+        Files.readAllLines(Path.of("../scripts/support", file)).stream()
             .filter(line -> line.contains("::") && !line.startsWith("#"))
             .map(line -> line.split(" ", -1)[1])
             .toList();

@@ -295,11 +295,11 @@ public final class Messaging {
 
   private Operation beginReceive(
       @Nullable Object buffer, long offset, long count, TypeMap type, int source, int tag) {
+    worker.expectAbsence(type.shortLength(count));
     Operation receive = PointToPoint.receive(channel(), buffer, offset, count, type, source, tag);
     if (source == Operation.ANY_SOURCE && receive instanceof Receive wildcard) {
       wildcard.outlastFailures();
     }
-    worker.expectAbsence(type.shortLength(count));
     return receive;
   }
 

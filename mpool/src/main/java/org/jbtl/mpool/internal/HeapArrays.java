@@ -16,8 +16,8 @@ import java.nio.ByteOrder;
 
 /**
  * Copies between primitive arrays and native memory without allocating. Each array type has its own
- * method, which keeps every copy a direct call to the JVM's bulk routine. A single word skips
- * even that. The assertions serve as in {@link Raw}: only the types in use are compiled.
+ * method, which keeps every copy a direct call to the JVM's bulk routine. A single word skips even
+ * that. The assertions serve as in {@link Raw}: only the types in use are compiled.
  */
 public final class HeapArrays {
   private static final VarHandle WORDS =

@@ -43,6 +43,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   private @Nullable RingReader incoming;
   private @Nullable PeerCopies copies;
   private long peekedHeader;
+  private int arrivalsAtSend;
 
   XpmemEndpoint(
       XpmemModule module,
@@ -60,7 +61,8 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   @Override
   protected @Nullable Span tryClaim(int tag, int length) {
     RingWriter ring = outgoing != null ? outgoing : openOutgoing();
-    long address = ring == null ? RingWriter.FULL : ring.claim(tag, length);
+    long address =
+        ring == null ? RingWriter.FULL : ring.claim(tag, length, arrivalsAtSend != module.arrivals);
     return address == RingWriter.FULL ? null : room.wrapAddress(address, length);
   }
 
@@ -68,6 +70,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   protected void publish() {
     if (outgoing != null && theirMailbox != null) {
       outgoing.publish();
+      arrivalsAtSend = module.arrivals;
       theirMailbox.wakeOwner();
     }
   }
@@ -91,6 +94,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   protected void skipPeeked() {
     if (incoming != null) {
       incoming.consume(peekedHeader);
+      module.arrivals++;
     }
   }
 
@@ -172,7 +176,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   @Override
   public long claimRequest() {
     RingWriter ring = outgoing != null ? outgoing : openOutgoing();
-    return ring == null ? RingWriter.FULL : ring.claim(HelpRequest.TAG, HelpRequest.BYTES);
+    return ring == null ? RingWriter.FULL : ring.claim(HelpRequest.TAG, HelpRequest.BYTES, true);
   }
 
   @Override
@@ -215,6 +219,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
         }
         break;
       }
+      module.arrivals++;
       try {
         int tag = RingLayout.tag(header);
         if (tag == HelpRequest.TAG) {

@@ -55,6 +55,10 @@ final class XpmemModule extends BtlModule {
 
   private XpmemEndpoint[] senders = {};
   private long doorbell;
+
+  /** Counts the messages from all peers. */
+  int arrivals;
+
   private @Nullable WakeUpPipe pipe;
   private boolean pipeRefused;
 

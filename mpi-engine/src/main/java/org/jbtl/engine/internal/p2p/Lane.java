@@ -29,7 +29,9 @@ final class Lane {
    */
   private static final int PIECES_PER_STREAM = 16;
 
-  /** Ranks that both stream are busy from the start. Their pieces are read and refilled in cache. */
+  /**
+   * Ranks that both stream are busy from the start. Their pieces are read and refilled in cache.
+   */
   private static final int PIECES_PER_EXCHANGE = 4;
 
   private static final int LONGEST_IN_EXCHANGE = 32 * 1024;
@@ -298,7 +300,8 @@ final class Lane {
     boolean oneWay = streamsAwaited == 0;
     int pieces = oneWay ? PIECES_PER_STREAM : PIECES_PER_EXCHANGE;
     long share = Math.ceilDiv(length, pieces * PIECE_ALIGNMENT) * PIECE_ALIGNMENT;
-    return Math.clamp(oneWay ? share : Math.min(share, LONGEST_IN_EXCHANGE), pieceLimit, longestPiece);
+    return Math.clamp(
+        oneWay ? share : Math.min(share, LONGEST_IN_EXCHANGE), pieceLimit, longestPiece);
   }
 
   /**

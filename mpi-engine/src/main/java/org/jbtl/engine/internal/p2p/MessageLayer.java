@@ -32,7 +32,6 @@ public final class MessageLayer implements ErrorHandler {
   /** Up to here, a second copy of an early message costs less than an operation. */
   static final int STAGED_BYTES = 1024;
 
-
   private static final int MOST_SPARES = 16 * 1024;
   private static final int BUSY_POLLS_PER_CLOCK_READ = 256;
   private static final int IDLE_POLLS_PER_CLOCK_READ = 16;

@@ -6,7 +6,7 @@ package org.jbtl.btl.xpmem.internal.ring;
  * <pre>
  *   0  consumed: the reader's position, published in batches
  * 128  records, each either half a cache line or running to the end of one:
- *        header (8): lap + 1 (32 bits) | tag (8) | length (24)
+ *        header (8): lap + 1 (31 bits) | whether it is half a line (1) | tag (8) | length (24)
  *        payload
  *      {@link Trays}
  * </pre>
@@ -20,6 +20,10 @@ public final class RingLayout {
   static final int CONSUMED = 0;
   static final int RECORDS = 128;
   static final int HEADER_BYTES = 8;
+
+  /** The first lap's stamp, and what each lap adds. The bit below is {@link #half}. */
+  static final int STAMP_STEP = 2;
+
   static final int PADDING = 0xFFFFFF;
 
   static final int MOST_TRAYS = 8;
@@ -55,11 +59,18 @@ public final class RingLayout {
     return capacity / 4;
   }
 
-  /** Returns the address after a record that starts at {@code address}. */
-  static long recordEnd(long address, int length) {
-    return length <= HALF_LINE - HEADER_BYTES
-        ? address + HALF_LINE
-        : (address + length + (HEADER_BYTES + CACHE_LINE - 1)) & -CACHE_LINE;
+  /** Returns the address after a record, given 1 if it may end in the middle of a line, or 0. */
+  static long recordEnd(long address, int length, int half) {
+    return ((address + length + (HEADER_BYTES - 1)) | (CACHE_LINE - 1) >> half) + 1;
+  }
+
+  /** Returns 1 if a record fits half a line, or 0. */
+  static int fitsHalf(int length) {
+    return (length - (HALF_LINE - HEADER_BYTES + 1)) >>> 31;
+  }
+
+  static int half(long header) {
+    return (int) (header >>> 32) & 1;
   }
 
   static long header(int stamp, int tag, int length) {
@@ -84,7 +95,7 @@ public final class RingLayout {
   }
 
   static int stamp(long header) {
-    return (int) (header >>> 32);
+    return (int) (header >>> 32) & -STAMP_STEP;
   }
 
   /** Returns the tag of the message with this header. */

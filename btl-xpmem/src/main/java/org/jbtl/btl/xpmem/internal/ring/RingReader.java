@@ -18,14 +18,14 @@ public final class RingReader {
   private static final int REPORTS_PER_LAP = 8;
 
   /** Marks what {@link #peek} returns for a message in a tray. */
-  private static final long IN_TRAY = 1L << 32;
+  private static final long IN_TRAY = 1L << 33;
 
   private final long base;
   private final long ringEnd;
   private final int capacity;
   private final int maxMessage;
   private final Trays trays;
-  private int stamp = 1;
+  private int stamp = RingLayout.STAMP_STEP;
   private int peekedTray;
   private long cursor;
   private long lapPosition;
@@ -53,7 +53,7 @@ public final class RingReader {
     int length = RingLayout.length(header);
     // One branch for both: the JIT drops one that it has never seen taken, and starts again.
     return ((maxMessage - length) | (int) (ringEnd - HEADER_BYTES - cursor - length)) >= 0
-        ? header & 0xFFFFFFFFL
+        ? header & (IN_TRAY - 1)
         : passOver(header);
   }
 
@@ -67,9 +67,9 @@ public final class RingReader {
   /** Gives the record that {@link #peek} found back to the writer. */
   public void consume(long header) {
     if (header < IN_TRAY) {
-      cursor = RingLayout.recordEnd(cursor, RingLayout.length(header));
+      cursor = RingLayout.recordEnd(cursor, RingLayout.length(header), RingLayout.half(header));
     } else {
-      cursor = RingLayout.recordEnd(cursor, 0);
+      cursor = RingLayout.recordEnd(cursor, 0, RingLayout.half(header));
       trays.keep(peekedTray);
     }
     if (cursor >= reportAt) {
@@ -82,7 +82,7 @@ public final class RingReader {
       int length = RingLayout.lengthInTray(header);
       peekedTray = Trays.translate(RingLayout.tray(header));
       return length <= maxMessage && trays.mayArrive(peekedTray, length)
-          ? IN_TRAY | RingLayout.header(0, RingLayout.tag(header), length)
+          ? IN_TRAY | RingLayout.header(RingLayout.half(header), RingLayout.tag(header), length)
           : CORRUPT;
     }
     if (RingLayout.length(header) != PADDING || cursor == base + RECORDS) {
@@ -97,7 +97,7 @@ public final class RingReader {
     if (cursor == ringEnd) {
       lapPosition += capacity;
       cursor = base + RECORDS;
-      stamp++;
+      stamp += RingLayout.STAMP_STEP;
     }
     stretch = Math.min(capacity / REPORTS_PER_LAP, stretch + stretch / 2);
     reportAt = Math.min(ringEnd, cursor + stretch);

@@ -33,7 +33,7 @@ public final class RingWriter {
   private final long start;
   private final int capacity;
   private final Trays trays;
-  private int stamp = 1;
+  private int stamp = RingLayout.STAMP_STEP;
 
   /** The address of the next record. Positions count bytes over all laps instead. */
   private long cursor;
@@ -66,28 +66,36 @@ public final class RingWriter {
     trays.attach(base, capacity, true);
   }
 
-  /** Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL. */
-  public long claim(int tag, int length) {
-    return trays.canCarry(length) ? claimTray(tag, length) : claimRecord(tag, length);
+  /**
+   * Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL.
+   *
+   * @param answer whether this rank has received anything since its last message here. Ranks that
+   *     take turns do best with a line for each message; a stream does best with few lines.
+   */
+  public long claim(int tag, int length, boolean answer) {
+    return trays.canCarry(length)
+        ? claimTray(tag, length, answer)
+        : claimRecord(tag, length, answer);
   }
 
-  private long claimTray(int tag, int length) {
-    if (claimRecord(tag, 0) == FULL) {
+  private long claimTray(int tag, int length, boolean answer) {
+    if (claimRecord(tag, 0, answer) == FULL) {
       return FULL;
     }
     claimedHeader |= RingLayout.inTray(trays.next(), length);
     return trays.payload(trays.next(), length);
   }
 
-  private long claimRecord(int tag, int length) {
-    long end = RingLayout.recordEnd(cursor, length);
+  private long claimRecord(int tag, int length, boolean answer) {
+    int half = answer ? 0 : RingLayout.fitsHalf(length);
+    long end = RingLayout.recordEnd(cursor, length, half);
     if (end >= clearUntil) {
       if (!makeRoom(length)) {
         return FULL;
       }
-      end = RingLayout.recordEnd(cursor, length);
+      end = RingLayout.recordEnd(cursor, length, half);
     }
-    claimedHeader = RingLayout.header(stamp, tag, length);
+    claimedHeader = RingLayout.header(stamp | half, tag, length);
     claimedEnd = end;
     // Old payload may happen to look like the next header. Loading it hits this core's cache, where
     // clearing it every time would take the line from the reader. It is done here so that nothing
@@ -102,6 +110,11 @@ public final class RingWriter {
   public void publish() {
     Raw.putLongRelease(cursor, claimedHeader);
     cursor = claimedEnd;
+    // Takes the next line before the reader looks there. If the next message is written first, it
+    // then crosses between the processors once, where it would twice.
+    if (RingLayout.half(claimedHeader) == 0) {
+      Raw.putLong(cursor, RingLayout.header(~stamp, 0, 0));
+    }
     if (RingLayout.namesTray(claimedHeader)) {
       trays.send();
     }
@@ -135,11 +148,12 @@ public final class RingWriter {
   private boolean makeRoom(int length) {
     long ringEnd = start + capacity;
     // Padding ends every lap, so that the header after a record always lies within the ring.
-    boolean wraps = RingLayout.recordEnd(cursor, length) >= ringEnd;
+    boolean wraps = RingLayout.recordEnd(cursor, length, 0) >= ringEnd;
     long needed =
         lapPosition
             + (wraps ? capacity : 0)
-            + RingLayout.recordEnd(wraps ? start : cursor, length)
+            + RingLayout.recordEnd(wraps ? start : cursor, length, 0)
+            + HEADER_BYTES
             - start;
     if (needed > limit) {
       // The reader's word comes from another process: it cannot have read what was not written.
@@ -149,7 +163,8 @@ public final class RingWriter {
       }
     }
     if (wraps) {
-      Raw.putLongRelease(cursor, RingLayout.header(stamp++, 0, PADDING));
+      Raw.putLongRelease(cursor, RingLayout.header(stamp, 0, PADDING));
+      stamp += RingLayout.STAMP_STEP;
       cursor = start;
       lapPosition += capacity;
     }

@@ -6,6 +6,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.jbtl.mpool.internal.Raw;
 import org.junit.jupiter.api.Test;
@@ -56,15 +58,27 @@ class RingTest {
   @Test
   void anIdleWriterTouchesAsManyLinesAheadAsItHasJustWritten() {
     memory.asSlice(RingLayout.RECORDS + Long.BYTES).fill((byte) -1);
-    writer.claim(0, 256 - RingLayout.HEADER_BYTES);
+    writer.claim(0, 256 - RingLayout.HEADER_BYTES, false);
     writer.publish();
     writer.prepare();
     writer.prepare();
 
     MemorySegment records = memory.asSlice(RingLayout.RECORDS);
-    assertThat(records.asSlice(8, 312).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
+    assertThat(records.asSlice(8, 248).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
+    assertThat(records.asSlice(264, 56).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
     assertThat(records.asSlice(320, 256).toArray(ValueLayout.JAVA_BYTE)).containsOnly(0);
     assertThat(records.asSlice(576).toArray(ValueLayout.JAVA_BYTE)).containsOnly(-1);
+  }
+
+  @Test
+  void shortMessagesShareALineUnlessTheyAnswer() {
+    long first = memory.address() + RingLayout.RECORDS + RingLayout.HEADER_BYTES;
+    List<Long> offsets = new ArrayList<>();
+    for (boolean answer : new boolean[] {false, false, true, true, false, true, false}) {
+      offsets.add(writer.claim(0, 24, answer) - first);
+      writer.publish();
+    }
+    assertThat(offsets).containsExactly(0L, 32L, 64L, 128L, 192L, 224L, 256L);
   }
 
   @Test
@@ -74,13 +88,15 @@ class RingTest {
     int accepted = 0;
     int refused = 0;
     for (int round = 0; round < 5000; round++) {
-      for (long at = RingLayout.RECORDS; at < memory.byteSize(); at += 64) {
+      for (long at = RingLayout.RECORDS; at < memory.byteSize(); at += 32) {
+        int lap = 1 + random.nextInt(40) / 39;
         int length =
             random.nextInt(8) == 0 ? RingLayout.PADDING : random.nextInt(1 << random.nextInt(25));
         memory.set(
             ValueLayout.JAVA_LONG,
             at,
-            RingLayout.header(1 + random.nextInt(40) / 39, random.nextInt(256), length));
+            RingLayout.header(
+                lap * RingLayout.STAMP_STEP + random.nextInt(2), random.nextInt(256), length));
       }
       RingReader victim = new RingReader(memory.address(), CAPACITY, new Trays());
       long header = victim.peek();
@@ -102,7 +118,7 @@ class RingTest {
       memory.set(ValueLayout.JAVA_LONG, RingLayout.CONSUMED, random.nextLong());
       writer.prepare();
       int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
-      long address = writer.claim(0, length);
+      long address = writer.claim(0, length, random.nextBoolean());
       if (address != RingWriter.FULL) {
         assertThat(address + length)
             .isBetween(memory.address(), memory.address() + memory.byteSize());
@@ -114,13 +130,13 @@ class RingTest {
 
   private void offer(Random random, ArrayDeque<Sent> model) {
     int tag = random.nextInt(256);
-    int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
-    long address = writer.claim(tag, length);
+    int length = random.nextInt((RingLayout.maxMessage(CAPACITY) >> random.nextInt(4)) + 1);
+    long address = writer.claim(tag, length, random.nextBoolean());
     if (address == RingWriter.FULL) {
       return;
     }
     int stamp = RingLayout.stamp(memory.get(ValueLayout.JAVA_LONG, RingLayout.RECORDS));
-    long forged = RingLayout.header(stamp + random.nextInt(3), 7, 8);
+    long forged = RingLayout.header(stamp + random.nextInt(3 * RingLayout.STAMP_STEP), 7, 8);
     for (int at = 0; at + 8 <= length; at += 8) {
       Raw.putLong(address + at, forged);
     }

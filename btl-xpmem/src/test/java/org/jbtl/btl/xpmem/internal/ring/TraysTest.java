@@ -28,7 +28,7 @@ class TraysTest {
     }
 
     long send() {
-      long address = writer.claim(0, LENGTH);
+      long address = writer.claim(0, LENGTH, false);
       writer.publish();
       return address;
     }
@@ -64,15 +64,15 @@ class TraysTest {
     RingWriter writer = new RingWriter(wideRing.address(), wide, trays);
     RingReader reader = new RingReader(back.address(), CAPACITY, trays);
     long wideTrays = wideRing.address() + RingLayout.RECORDS + wide;
-    assertThat(writer.claim(0, length))
+    assertThat(writer.claim(0, length, false))
         .isBetween(wideTrays, wideRing.address() + wideRing.byteSize() - length);
-    assertThat(writer.claim(0, RingLayout.MOST_IN_TRAY + 1))
+    assertThat(writer.claim(0, RingLayout.MOST_IN_TRAY + 1, false))
         .isBetween(wideRing.address(), wideTrays);
 
     long narrowTray = second.send();
     reader.consume(reader.peek());
-    assertThat(writer.claim(0, LENGTH)).isEqualTo(narrowTray);
-    assertThat(writer.claim(0, length)).isBetween(wideRing.address(), wideTrays);
+    assertThat(writer.claim(0, LENGTH, false)).isEqualTo(narrowTray);
+    assertThat(writer.claim(0, length, false)).isBetween(wideRing.address(), wideTrays);
   }
 
   @Test
@@ -121,10 +121,13 @@ class TraysTest {
     for (int round = 0; round < 5000; round++) {
       RingReader victim = new Rank(back, there).reader;
       int seen = 0;
-      for (long at = RingLayout.RECORDS; ; at = RingLayout.recordEnd(at, 0)) {
+      for (long at = RingLayout.RECORDS; ; at = RingLayout.recordEnd(at, 0, 0)) {
         int tray = random.nextInt(1 << random.nextInt(5));
         int length = random.nextInt(1 << random.nextInt(17));
-        there.set(JAVA_LONG, at, RingLayout.header(1, 0, RingLayout.inTray(tray, length)));
+        there.set(
+            JAVA_LONG,
+            at,
+            RingLayout.header(RingLayout.STAMP_STEP, 0, RingLayout.inTray(tray, length)));
         long header = victim.peek();
         boolean held = tray % 2 == 0 && tray / 2 < RingLayout.trays(CAPACITY);
         if (!held || (seen >> tray & 1) != 0 || length > RingLayout.trayBytes(CAPACITY)) {
@@ -143,7 +146,7 @@ class TraysTest {
   private static void offer(Random random, Rank rank) {
     int length = random.nextInt(1 + (RingLayout.maxMessage(CAPACITY) >> random.nextInt(8)));
     Sent message = new Sent(random.nextInt(256), length, (byte) random.nextInt());
-    long address = rank.writer.claim(message.tag, length);
+    long address = rank.writer.claim(message.tag, length, random.nextBoolean());
     if (address == RingWriter.FULL) {
       return;
     }

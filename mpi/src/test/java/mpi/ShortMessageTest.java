@@ -4,6 +4,7 @@ import static mpi.Errors.raises;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,38 @@ class ShortMessageTest {
 
           assertThat(synchronous.waitStatus().getCount(MPI.INT)).isOne();
           assertThat(new int[] {data[0], last.getInt(0)}).containsExactly(4, 6);
+        });
+  }
+
+  @Test
+  void messagesThatCameEarlyAreTakenInOrderAndGiveTheirCreditBack() {
+    MpiJob.run(
+        2,
+        () -> {
+          Comm world = MPI.COMM_WORLD;
+          int[] data = new int[300];
+          // Far more than a window of credit in all, at lengths around that of the staging area.
+          for (int round = 0; round < 3000; round++) {
+            int count = 250 + round % 12;
+            for (int tag = 0; tag < 3 && world.getRank() == 1; tag++) {
+              Arrays.fill(data, 3 * round + tag);
+              world.send(data, count, MPI.INT, 0, tag);
+            }
+            world.barrier();
+            if (world.getRank() == 1) {
+              continue;
+            }
+            for (int tag : new int[] {1, 0}) {
+              Arrays.fill(data, -1);
+              Status status = world.recv(data, data.length, MPI.INT, 1, tag == 0 ? MPI.ANY_TAG : 1);
+              int sent = 3 * round + tag;
+              assertThat(new int[] {status.getTag(), status.getCount(MPI.INT)})
+                  .containsExactly(tag, count);
+              assertThat(new int[] {data[0], data[count - 1], data[count]})
+                  .containsExactly(sent, sent, -1);
+            }
+            raises(MPI.ERR_TRUNCATE, () -> world.recv(data, count - 1, MPI.INT, 1, 2));
+          }
         });
   }
 

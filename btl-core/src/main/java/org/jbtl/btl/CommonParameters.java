@@ -72,8 +72,8 @@ public final class CommonParameters {
             defaults.pipelineFragment(),
             Limits.MIN_SEND,
             MAX_MESSAGE,
-            "Length of the messages in which long data is streamed. A one-way stream through"
-                + " shared memory uses a sixteenth of its length if that is more, up to max_send_size.");
+            "Length of the messages in which long data is streamed. Through shared memory, a"
+                + " longer stream uses longer ones, up to max_send_size.");
     rmaThreshold =
         Parameter.size(
             prefix + "min_rdma_size",

@@ -27,11 +27,11 @@ final class EfaParameters {
           EFA,
           new Limits(
               /* inline= */ INLINE,
-              /* eager= */ 32 * KIB,
+              /* eager= */ 128 * KIB,
               /* rendezvous= */ 0,
               /* maxSend= */ MAX_SEND,
               /* pipelineFragment= */ MAX_SEND,
-              /* rmaThreshold= */ 32 * KIB + 1,
+              /* rmaThreshold= */ 128 * KIB + 1,
               /* maxRma= */ 1L << 30,
               /* exclusivity= */ 1024,
               /* latency= */ 15_000,

@@ -3,12 +3,10 @@ package org.jbtl.engine.internal.p2p;
 import java.util.List;
 import java.util.Objects;
 import org.jbtl.btl.BtlException;
-import org.jbtl.btl.Capability;
 import org.jbtl.btl.Completion;
 import org.jbtl.btl.Convertor;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Endpoint;
-import org.jbtl.btl.Registration;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
 import org.jbtl.engine.ErrorClass;
@@ -19,7 +17,6 @@ import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.match.Entry;
 import org.jbtl.engine.internal.rail.RailKeys;
 import org.jbtl.engine.internal.rail.StripedTransfer;
-import org.jbtl.mpool.Access;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -28,19 +25,18 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private static final Counter BY_GET = Counter.named("mpi_rendezvous_get");
   private static final Counter BY_PUT = Counter.named("mpi_rendezvous_put");
   private static final Counter BY_COPY = Counter.named("mpi_rendezvous_copy");
-  private static final long NO_ID = -1;
 
   /** Ordinals, since every short message passes here and an enum would cost a write barrier. */
-  private static final int IDLE = 0;
+  private static final byte IDLE = 0;
 
-  private static final int POSTED = 1;
-  private static final int TO_GET = 2;
-  private static final int GETTING = 3;
-  private static final int TO_SEND_CTS = 4;
-  private static final int STREAMING = 5;
-  private static final int AWAITING_PUT = 6;
-  private static final int TO_SEND_FIN = 7;
-  private static final int VACANT = 8;
+  private static final byte POSTED = 1;
+  private static final byte TO_GET = 2;
+  private static final byte GETTING = 3;
+  private static final byte TO_SEND_CTS = 4;
+  private static final byte STREAMING = 5;
+  private static final byte AWAITING_PUT = 6;
+  private static final byte TO_SEND_FIN = 7;
+  private static final byte VACANT = 8;
 
   /** Whether it has a seat in {@link PostedReceives}, to which it then returns. */
   boolean seated;
@@ -50,8 +46,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private final MessageLayer layer;
   private @Nullable Entry<Receive> entry;
   private @Nullable Convertor data;
-  private @Nullable Registration registration;
-  private @Nullable RemoteKey origin;
+  private @Nullable MatchedSend matched;
 
   /** A {@link FlatMemory} handle that stands in for {@link #data} until that proves necessary. */
   private @Nullable Object flat;
@@ -60,21 +55,14 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private long flatOffset;
   private @Nullable Sink sink;
   private @Nullable Channel channel;
-  private @Nullable Lane lane;
   private @Nullable MpiError problem;
-  private int stage;
+  private byte stage;
   private int source;
   private int tag;
-  private int signature;
-  private long id = NO_ID;
-  private long sendId;
-  private int flags;
+  private short signature;
   private long capacity;
   private long length;
-  private long expected;
-  private long received;
   private boolean cancelled;
-  private boolean askedForStream;
 
   /** Whether a failure that the program has yet to acknowledge only suspends it. */
   private boolean outlastsFailures;
@@ -275,7 +263,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
     }
     length = count;
     unflatten();
-    accept(bytes, offset, count);
+    accept(0, bytes, offset, count);
     conclude();
   }
 
@@ -284,53 +272,53 @@ public final class Receive extends Operation implements Outgoing, Completion {
    */
   void match(Lane via, long pair, long total, int announced, long send) {
     unflatten();
-    lane = via;
+    if (matched == null) {
+      matched = new MatchedSend();
+    }
+    matched.lane = via;
     takeEnvelope(pair);
     length = total;
-    expected = total;
-    flags = announced;
-    sendId = send;
+    matched.flags = announced;
+    matched.received = 0;
+    matched.sendId = send;
     stage = STREAMING;
   }
 
   /** Returns where to put the sender's key, before {@link #rendezvous}. */
   RemoteKey origin() {
-    if (origin == null) {
-      origin = new RemoteKey();
-    }
-    return origin;
+    return matched().origin();
   }
 
   void rendezvous(List<RailKeys.Path> paths) {
-    expected = bytes();
-    if (expected == 0) {
+    if (expected() == 0) {
       proceed(TO_SEND_FIN);
       return;
     }
-    id = layer.receives.add(this);
+    matched().receiveId = layer.receives.add(this);
     if (paths.size() > 1 && isInPlace()) {
       stripe(paths);
     } else {
-      proceed((flags & Wire.KEYED) != 0 && isInPlace() ? TO_GET : TO_SEND_CTS);
+      proceed(matched().has(Wire.KEYED) && isInPlace() ? TO_GET : TO_SEND_CTS);
     }
   }
 
   boolean isStreamingFrom(Lane from) {
-    return stage == STREAMING && from.equals(lane);
+    return stage == STREAMING && comesOver(from);
   }
 
   boolean awaitsPutFrom(Lane from) {
-    return stage == AWAITING_PUT && from.equals(lane);
+    return stage == AWAITING_PUT && comesOver(from);
   }
 
   boolean comesOver(Lane via) {
-    return via.equals(lane);
+    return matched != null && via.equals(matched.lane);
   }
 
   /** Takes the next piece, and returns whether it was the last. */
   boolean stream(long position, int pieceFlags, Span bytes, long offset, long count) {
     checkPiece(position, count);
-    accept(bytes, offset, count);
+    accept(position, bytes, offset, count);
+    matched().received += count;
     return streamed(pieceFlags);
   }
 
@@ -338,7 +326,8 @@ public final class Receive extends Operation implements Outgoing, Completion {
    * Returns the memory for the next piece through {@code view}, if it can be read into directly.
    */
   @Nullable Span place(long position, long count, Span view) {
-    boolean fits = position == received && count <= Math.min(expected, capacity) - position;
+    boolean fits =
+        position == matched().received && count <= Math.min(expected(), capacity) - position;
     return fits && problem == null && isInPlace() && data().memory().isNative()
         ? view.wrap(data().memory(), position, count)
         : null;
@@ -347,13 +336,13 @@ public final class Receive extends Operation implements Outgoing, Completion {
   /** As {@link #stream}, for a piece that is in place already. */
   boolean placed(long position, int pieceFlags, long count) {
     checkPiece(position, count);
-    received += count;
-    data().seek(received);
+    matched().received += count;
+    data().seek(position + count);
     return streamed(pieceFlags);
   }
 
   void putDone(int putFlags) {
-    flags |= putFlags & Wire.DAMAGED;
+    matched().flags |= putFlags & Wire.DAMAGED;
     conclude();
   }
 
@@ -419,7 +408,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   private void takeEnvelope(long pair) {
     source = Wire.source(pair);
-    signature = Wire.signature(pair);
+    signature = (short) Wire.signature(pair);
     tag = Wire.tag(pair);
   }
 
@@ -448,17 +437,18 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   private void checkPiece(long position, long count) {
-    Wire.expect(position == received && count <= expected - received, "data out of place");
+    Wire.expect(
+        position == matched().received && count <= expected() - position, "data out of place");
   }
 
-  private void accept(Span bytes, long offset, long count) {
-    long taken = Math.min(count, capacity - received);
+  private void accept(long position, Span bytes, long offset, long count) {
+    long taken = Math.min(count, capacity - position);
     if (taken > 0 && problem == null) {
       try {
         if (sink == null) {
           data().unpack(bytes, offset, taken);
         } else {
-          sink.consume(received, bytes, offset, taken);
+          sink.consume(position, bytes, offset, taken);
         }
       } catch (RuntimeException e) {
         problem =
@@ -467,20 +457,19 @@ public final class Receive extends Operation implements Outgoing, Completion {
                 : MpiError.from(e);
       }
     }
-    received += count;
   }
 
   private boolean streamed(int pieceFlags) {
-    flags |= pieceFlags & Wire.DAMAGED;
-    if (received < expected) {
+    matched().flags |= pieceFlags & Wire.DAMAGED;
+    if (matched().received < expected()) {
       return false;
     }
-    if ((flags & Wire.EAGER) == 0) {
+    if (!matched().has(Wire.EAGER)) {
       conclude();
       return true;
     }
     lane().flow.consumed(length);
-    if ((flags & Wire.SYNCHRONOUS) == 0) {
+    if (!matched().has(Wire.SYNCHRONOUS)) {
       conclude();
     } else {
       proceed(TO_SEND_FIN);
@@ -488,52 +477,57 @@ public final class Receive extends Operation implements Outgoing, Completion {
     return true;
   }
 
+  /** Returns how much data will come: an eager message comes whole, even if it does not fit. */
+  private long expected() {
+    return matched().has(Wire.EAGER) ? length : bytes();
+  }
+
   private boolean isInPlace() {
     return sink == null && data().isContiguous();
   }
 
-  private void proceed(int next) {
+  private void proceed(byte next) {
     stage = next;
     lane().submit(this);
   }
 
   private void stripe(List<RailKeys.Path> paths) {
-    long own = id;
+    long own = matched().receiveId;
     stage = GETTING;
     // The loss of the peer may have ended this receive by then.
     Completion done =
         failure -> {
-          if (id == own) {
+          if (matched().receiveId == own) {
             onComplete(failure);
           }
         };
     layer.worker.track(
-        new StripedTransfer(Transfer.Kind.GET, paths, data().memory(), 0, expected, done));
+        new StripedTransfer(Transfer.Kind.GET, paths, data().memory(), 0, expected(), done));
   }
 
   private boolean get() {
     Endpoint endpoint = lane().endpoint;
-    Transfer transfer = endpoint.prepareDestination(data(), expected);
+    Transfer transfer = endpoint.prepareDestination(data(), expected());
     if (transfer == null) {
       return false;
     }
     stage = GETTING;
     endpoint.counters().increment(BY_GET);
-    transfer.addRemote(origin(), 0, expected).get(this);
+    transfer.addRemote(origin(), 0, expected()).get(this);
     return true;
   }
 
   private boolean sendCts() {
     Endpoint endpoint = lane().endpoint;
-    RemoteKey key = offerKey(endpoint);
+    RemoteKey key = isInPlace() ? matched().offerKey(endpoint, data().memory(), expected()) : null;
     Span room = lane().claim(Wire.CTS, Wire.CTS_BYTES + (key == null ? 0 : RemoteKey.BYTES));
     if (room == null) {
-      withdrawKey();
+      matched().withdrawKey();
       return false;
     }
-    room.putLong(Wire.CTS_SEND, sendId)
-        .putLong(Wire.CTS_RECEIVE, id)
-        .putLong(Wire.CTS_WANTED, expected)
+    room.putLong(Wire.CTS_SEND, matched().sendId)
+        .putLong(Wire.CTS_RECEIVE, matched().receiveId)
+        .putLong(Wire.CTS_WANTED, expected())
         .putInt(Wire.CTS_FLAGS, isInPlace() && data().memory().isNative() ? Wire.CONTIGUOUS : 0);
     if (key != null) {
       key.writeTo(room, Wire.CTS_BYTES);
@@ -541,38 +535,14 @@ public final class Receive extends Operation implements Outgoing, Completion {
     endpoint.commit();
     endpoint.counters().increment(key == null ? BY_COPY : BY_PUT);
     stage = key == null ? STREAMING : AWAITING_PUT;
-    askedForStream = key == null;
-    lane().streamsAwaited += askedForStream ? 1 : 0;
+    matched().askedForStream = key == null;
+    lane().streamsAwaited += key == null ? 1 : 0;
     return true;
-  }
-
-  private @Nullable RemoteKey offerKey(Endpoint endpoint) {
-    if ((flags & Wire.CONTIGUOUS) == 0
-        || !isInPlace()
-        || !endpoint.module().has(Capability.PUT)
-        || expected < endpoint.rmaThreshold(data().memory())) {
-      return null;
-    }
-    if (registration == null) {
-      registration = new Registration();
-    }
-    RemoteKey key = endpoint.module().register(data().memory(), Access.WRITE, registration).key();
-    if (!key.isExposed()) {
-      withdrawKey();
-      return null;
-    }
-    return key;
-  }
-
-  private void withdrawKey() {
-    if (registration != null) {
-      registration.close();
-    }
   }
 
   private boolean sendFin() {
     // With the sender gone, the message is no less received.
-    if (lane().endpoint.failure() == null && !lane().signal(Wire.FIN, 0, sendId)) {
+    if (lane().endpoint.failure() == null && !lane().signal(Wire.FIN, 0, matched().sendId)) {
       return false;
     }
     conclude();
@@ -581,10 +551,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   private void conclude() {
     stage = IDLE;
-    if (lane != null) {
-      leaveLane();
+    if (matched != null && matched.lane != null) {
+      leaveLane(matched);
     }
-    received = 0;
     bound = true;
     if (data != null) {
       data.memory().release();
@@ -606,21 +575,25 @@ public final class Receive extends Operation implements Outgoing, Completion {
     }
   }
 
-  private void leaveLane() {
-    lane().streamsAwaited -= askedForStream ? 1 : 0;
-    askedForStream = false;
-    lane = null;
-    withdrawKey();
-    if (id != NO_ID) {
-      layer.receives.remove(id);
-      id = NO_ID;
+  private void leaveLane(MatchedSend send) {
+    lane().streamsAwaited -= send.askedForStream ? 1 : 0;
+    send.askedForStream = false;
+    send.lane = null;
+    send.withdrawKey();
+    if (send.receiveId != MatchedSend.NO_ID) {
+      layer.receives.remove(send.receiveId);
+      send.receiveId = MatchedSend.NO_ID;
     }
-    if ((flags & Wire.DAMAGED) != 0 && problem == null) {
+    if (matched().has(Wire.DAMAGED) && problem == null) {
       problem = ErrorClass.BUFFER.error("the sender could not read its data for " + describe());
     }
   }
 
   private Lane lane() {
-    return Objects.requireNonNull(lane);
+    return Objects.requireNonNull(matched().lane);
+  }
+
+  private MatchedSend matched() {
+    return Objects.requireNonNull(matched);
   }
 }

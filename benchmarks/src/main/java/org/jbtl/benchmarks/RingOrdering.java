@@ -50,7 +50,7 @@ public final class RingOrdering {
 
     boolean write(long value) {
       try {
-        long payload = writer.claim(0, length, false);
+        long payload = writer.claim(0, length, 0);
         if (payload != RingWriter.FULL) {
           Raw.putLong(payload, value);
           Raw.putLong(payload + length - Long.BYTES, value);

@@ -43,7 +43,6 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   private @Nullable RingReader incoming;
   private @Nullable PeerCopies copies;
   private long peekedHeader;
-  private int arrivalsAtSend;
 
   XpmemEndpoint(
       XpmemModule module,
@@ -61,8 +60,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   @Override
   protected @Nullable Span tryClaim(int tag, int length) {
     RingWriter ring = outgoing != null ? outgoing : openOutgoing();
-    long address =
-        ring == null ? RingWriter.FULL : ring.claim(tag, length, arrivalsAtSend != module.arrivals);
+    long address = ring == null ? RingWriter.FULL : ring.claim(tag, length, module.arrivals);
     return address == RingWriter.FULL ? null : room.wrapAddress(address, length);
   }
 
@@ -70,7 +68,6 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   protected void publish() {
     if (outgoing != null && theirMailbox != null) {
       outgoing.publish();
-      arrivalsAtSend = module.arrivals;
       theirMailbox.wakeOwner();
     }
   }
@@ -176,7 +173,9 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   @Override
   public long claimRequest() {
     RingWriter ring = outgoing != null ? outgoing : openOutgoing();
-    return ring == null ? RingWriter.FULL : ring.claim(HelpRequest.TAG, HelpRequest.BYTES, true);
+    return ring == null
+        ? RingWriter.FULL
+        : ring.claim(HelpRequest.TAG, HelpRequest.BYTES, module.arrivals);
   }
 
   @Override

@@ -46,6 +46,7 @@ public final class RingWriter {
   /** Records may end before this address with no thought of the reader or of the ring's end. */
   private long clearUntil;
 
+  private int lastArrivals;
   private long claimedHeader;
   private long claimedEnd;
 
@@ -69,25 +70,29 @@ public final class RingWriter {
   /**
    * Returns the address for a payload of at most {@link RingLayout#maxMessage}, or FULL.
    *
-   * @param answer whether this rank has received anything since its last message here. Ranks that
-   *     take turns do best with a line for each message; a stream does best with few lines.
+   * @param arrivals counts the messages that this rank has received from anyone. If it has changed
+   *     since the last claim, ranks are taking turns, and do best with a line for each message. A
+   *     stream does best with few lines.
    */
-  public long claim(int tag, int length, boolean answer) {
+  public long claim(int tag, int length, int arrivals) {
     return trays.canCarry(length)
-        ? claimTray(tag, length, answer)
-        : claimRecord(tag, length, answer);
+        ? claimTray(tag, length, arrivals)
+        : claimRecord(tag, length, arrivals);
   }
 
-  private long claimTray(int tag, int length, boolean answer) {
-    if (claimRecord(tag, 0, answer) == FULL) {
+  private long claimTray(int tag, int length, int arrivals) {
+    if (claimRecord(tag, 0, arrivals) == FULL) {
       return FULL;
     }
     claimedHeader |= RingLayout.inTray(trays.next(), length);
     return trays.payload(trays.next(), length);
   }
 
-  private long claimRecord(int tag, int length, boolean answer) {
-    int half = answer ? 0 : RingLayout.fitsHalf(length);
+  private long claimRecord(int tag, int length, int arrivals) {
+    // No branches here or in publish: the JIT would drop one, and start again at the first stream.
+    int change = arrivals ^ lastArrivals;
+    int half = RingLayout.fitsHalf(length) & ~(change | -change) >>> 31;
+    lastArrivals = arrivals;
     long end = RingLayout.recordEnd(cursor, length, half);
     if (end >= clearUntil) {
       if (!makeRoom(length)) {
@@ -112,9 +117,9 @@ public final class RingWriter {
     cursor = claimedEnd;
     // Takes the next line before the reader looks there. If the next message is written first, it
     // then crosses between the processors once, where it would twice.
-    if (RingLayout.half(claimedHeader) == 0) {
-      Raw.putLong(cursor, RingLayout.header(~stamp, 0, 0));
-    }
+    long inStream = -RingLayout.half(claimedHeader);
+    Raw.putLong(
+        cursor + ((base + RingLayout.SPARE - cursor) & inStream), RingLayout.header(~stamp, 0, 0));
     if (RingLayout.namesTray(claimedHeader)) {
       trays.send();
     }

@@ -58,7 +58,7 @@ class RingTest {
   @Test
   void anIdleWriterTouchesAsManyLinesAheadAsItHasJustWritten() {
     memory.asSlice(RingLayout.RECORDS + Long.BYTES).fill((byte) -1);
-    writer.claim(0, 256 - RingLayout.HEADER_BYTES, false);
+    writer.claim(0, 256 - RingLayout.HEADER_BYTES, 0);
     writer.publish();
     writer.prepare();
     writer.prepare();
@@ -74,8 +74,8 @@ class RingTest {
   void shortMessagesShareALineUnlessTheyAnswer() {
     long first = memory.address() + RingLayout.RECORDS + RingLayout.HEADER_BYTES;
     List<Long> offsets = new ArrayList<>();
-    for (boolean answer : new boolean[] {false, false, true, true, false, true, false}) {
-      offsets.add(writer.claim(0, 24, answer) - first);
+    for (int arrivals : new int[] {0, 0, 1, 2, 2, -5, -5}) {
+      offsets.add(writer.claim(0, 24, arrivals) - first);
       writer.publish();
     }
     assertThat(offsets).containsExactly(0L, 32L, 64L, 128L, 192L, 224L, 256L);
@@ -118,7 +118,7 @@ class RingTest {
       memory.set(ValueLayout.JAVA_LONG, RingLayout.CONSUMED, random.nextLong());
       writer.prepare();
       int length = random.nextInt(RingLayout.maxMessage(CAPACITY) + 1);
-      long address = writer.claim(0, length, random.nextBoolean());
+      long address = writer.claim(0, length, random.nextInt(2));
       if (address != RingWriter.FULL) {
         assertThat(address + length)
             .isBetween(memory.address(), memory.address() + memory.byteSize());
@@ -131,7 +131,7 @@ class RingTest {
   private void offer(Random random, ArrayDeque<Sent> model) {
     int tag = random.nextInt(256);
     int length = random.nextInt((RingLayout.maxMessage(CAPACITY) >> random.nextInt(4)) + 1);
-    long address = writer.claim(tag, length, random.nextBoolean());
+    long address = writer.claim(tag, length, random.nextInt(2));
     if (address == RingWriter.FULL) {
       return;
     }

@@ -28,7 +28,7 @@ class TraysTest {
     }
 
     long send() {
-      long address = writer.claim(0, LENGTH, false);
+      long address = writer.claim(0, LENGTH, 0);
       writer.publish();
       return address;
     }
@@ -64,15 +64,15 @@ class TraysTest {
     RingWriter writer = new RingWriter(wideRing.address(), wide, trays);
     RingReader reader = new RingReader(back.address(), CAPACITY, trays);
     long wideTrays = wideRing.address() + RingLayout.RECORDS + wide;
-    assertThat(writer.claim(0, length, false))
+    assertThat(writer.claim(0, length, 0))
         .isBetween(wideTrays, wideRing.address() + wideRing.byteSize() - length);
-    assertThat(writer.claim(0, RingLayout.MOST_IN_TRAY + 1, false))
+    assertThat(writer.claim(0, RingLayout.MOST_IN_TRAY + 1, 0))
         .isBetween(wideRing.address(), wideTrays);
 
     long narrowTray = second.send();
     reader.consume(reader.peek());
-    assertThat(writer.claim(0, LENGTH, false)).isEqualTo(narrowTray);
-    assertThat(writer.claim(0, length, false)).isBetween(wideRing.address(), wideTrays);
+    assertThat(writer.claim(0, LENGTH, 0)).isEqualTo(narrowTray);
+    assertThat(writer.claim(0, length, 0)).isBetween(wideRing.address(), wideTrays);
   }
 
   @Test
@@ -146,7 +146,7 @@ class TraysTest {
   private static void offer(Random random, Rank rank) {
     int length = random.nextInt(1 + (RingLayout.maxMessage(CAPACITY) >> random.nextInt(8)));
     Sent message = new Sent(random.nextInt(256), length, (byte) random.nextInt());
-    long address = rank.writer.claim(message.tag, length, random.nextBoolean());
+    long address = rank.writer.claim(message.tag, length, random.nextInt(2));
     if (address == RingWriter.FULL) {
       return;
     }

@@ -26,6 +26,9 @@ public final class RingWriter {
   /** A message that arrives meanwhile waits for this many bytes to be stored. */
   private static final int PREPARED_AT_ONCE = 1024;
 
+  /** As the reader finishes a burst, its processor fetches about so much of what was prepared. */
+  private static final int PREFETCHED = 1024;
+
   /** Copied from, since the JDK's fill is a slow loop at these lengths. */
   private static final long ZEROS = Arena.global().allocate(PREPARED_AT_ONCE, CACHE_LINE).address();
 
@@ -56,6 +59,7 @@ public final class RingWriter {
   private long lastPause;
   private long prepared;
   private long prepareUntil;
+  private boolean expectsBurst;
 
   public RingWriter(long base, int capacity, Trays trays) {
     this.base = base;
@@ -142,6 +146,10 @@ public final class RingWriter {
     long nextLine = (position + CACHE_LINE) & -CACHE_LINE;
     long from = Math.max(prepared, nextLine);
     lastPause = position;
+    if (written >= PREFETCHED) {
+      expectsBurst = true;
+      clearUntil = cursor;
+    }
     prepareUntil = Math.max(prepareUntil, nextLine + written);
     long free = Math.min(limit & -CACHE_LINE, lapPosition + capacity);
     long length = Math.clamp(Math.min(prepareUntil, free) - from, 0, PREPARED_AT_ONCE);
@@ -174,7 +182,19 @@ public final class RingWriter {
       lapPosition += capacity;
     }
     clearUntil = cursor + Math.min(limit - position(), Math.min(STRETCH, ringEnd - cursor));
+    if (expectsBurst) {
+      retakeLines();
+    }
     return true;
+  }
+
+  /** One store for each line lets them all cross at once, where messages would wait for each. */
+  private void retakeLines() {
+    expectsBurst = false;
+    long end = Math.min(clearUntil, cursor + PREFETCHED);
+    for (long line = (cursor + CACHE_LINE) & -CACHE_LINE; line < end; line += CACHE_LINE) {
+      Raw.putLong(line, 0);
+    }
   }
 
   private long position() {

@@ -71,6 +71,25 @@ class RingTest {
   }
 
   @Test
+  void aBurstThatFollowsABurstTouchesItsLinesFirst() {
+    int capacity = 16 * 1024;
+    MemorySegment ring = Arena.ofAuto().allocate(RingLayout.bytes(capacity), 128);
+    RingWriter bursts = new RingWriter(ring.address(), capacity, new Trays());
+    for (int i = 0; i < 64; i++) {
+      bursts.claim(0, 8, 0);
+      bursts.publish();
+    }
+    bursts.prepare();
+    MemorySegment ahead = ring.asSlice(RingLayout.RECORDS + 2048, 2048).fill((byte) -1);
+
+    bursts.claim(0, 8, 1);
+
+    for (int line = 1; line < 32; line++) {
+      assertThat(ahead.get(ValueLayout.JAVA_LONG, 64L * line)).isEqualTo(line < 16 ? 0 : -1);
+    }
+  }
+
+  @Test
   void shortMessagesShareALineUnlessTheyAnswer() {
     long first = memory.address() + RingLayout.RECORDS + RingLayout.HEADER_BYTES;
     List<Long> offsets = new ArrayList<>();

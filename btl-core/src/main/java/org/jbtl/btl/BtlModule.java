@@ -36,7 +36,7 @@ public abstract class BtlModule implements AutoCloseable {
   private final CommonParameters common;
   private final String name;
   private final Limits limits;
-  private final Set<Capability> capabilities;
+  private final int capabilityBits;
   private final Counters counters = new Counters();
   private final @Nullable MessageHandler[] handlers = new MessageHandler[TAGS];
   private final List<Endpoint> endpoints = new ArrayList<>();
@@ -64,7 +64,11 @@ public abstract class BtlModule implements AutoCloseable {
     this.common = common;
     this.name = common.component();
     this.limits = limits;
-    this.capabilities = Set.copyOf(capabilities);
+    int bits = 0;
+    for (Capability each : capabilities) {
+      bits |= 1 << each.ordinal();
+    }
+    capabilityBits = bits;
     this.descriptors = new Descriptors(limits, common, job.parameters());
   }
 
@@ -90,7 +94,7 @@ public abstract class BtlModule implements AutoCloseable {
 
   /** Returns whether the module does something natively. */
   public final boolean has(Capability capability) {
-    return capabilities.contains(capability);
+    return (capabilityBits >> capability.ordinal() & 1) != 0;
   }
 
   /** Returns the counts that belong to no single peer, such as those of a registration cache. */

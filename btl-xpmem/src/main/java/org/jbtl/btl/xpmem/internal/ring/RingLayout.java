@@ -7,7 +7,7 @@ package org.jbtl.btl.xpmem.internal.ring;
  *   0  consumed: the reader's position, published in batches
  *  64  a word that the writer stores to, and nobody loads
  * 128  records, each either half a cache line or running to the end of one:
- *        header (8): lap + 1 (31 bits) | whether it is half a line (1) | tag (8) | length (24)
+ *        header (8): the lap's stamp (31 bits) | whether it is half a line (1) | tag (8) | length (24)
  *        payload
  *      {@link Trays}
  * </pre>
@@ -23,7 +23,10 @@ public final class RingLayout {
   static final int RECORDS = 128;
   static final int HEADER_BYTES = 8;
 
-  /** The first lap's stamp, and what each lap adds. The bit below is {@link #half}. */
+  /** Unlike small numbers, old payload seldom looks like this. */
+  static final int FIRST_STAMP = 0x5E3779B8;
+
+  /** What each lap adds to the stamp. The bit below is {@link #half}. */
   static final int STAMP_STEP = 2;
 
   static final int PADDING = 0xFFFFFF;

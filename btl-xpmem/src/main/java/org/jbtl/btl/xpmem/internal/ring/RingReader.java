@@ -25,7 +25,7 @@ public final class RingReader {
   private final int capacity;
   private final int maxMessage;
   private final Trays trays;
-  private int stamp = RingLayout.STAMP_STEP;
+  private int stamp = RingLayout.FIRST_STAMP;
   private int peekedTray;
   private long cursor;
   private long lapPosition;

@@ -36,7 +36,7 @@ public final class RingWriter {
   private final long start;
   private final int capacity;
   private final Trays trays;
-  private int stamp = RingLayout.STAMP_STEP;
+  private int stamp = RingLayout.FIRST_STAMP;
 
   /** The address of the next record. Positions count bytes over all laps instead. */
   private long cursor;

@@ -108,14 +108,16 @@ class RingTest {
     int refused = 0;
     for (int round = 0; round < 5000; round++) {
       for (long at = RingLayout.RECORDS; at < memory.byteSize(); at += 32) {
-        int lap = 1 + random.nextInt(40) / 39;
+        int lap = random.nextInt(40) / 39;
         int length =
             random.nextInt(8) == 0 ? RingLayout.PADDING : random.nextInt(1 << random.nextInt(25));
         memory.set(
             ValueLayout.JAVA_LONG,
             at,
             RingLayout.header(
-                lap * RingLayout.STAMP_STEP + random.nextInt(2), random.nextInt(256), length));
+                RingLayout.FIRST_STAMP + lap * RingLayout.STAMP_STEP + random.nextInt(2),
+                random.nextInt(256),
+                length));
       }
       RingReader victim = new RingReader(memory.address(), CAPACITY, new Trays());
       long header = victim.peek();

@@ -127,7 +127,7 @@ class TraysTest {
         there.set(
             JAVA_LONG,
             at,
-            RingLayout.header(RingLayout.STAMP_STEP, 0, RingLayout.inTray(tray, length)));
+            RingLayout.header(RingLayout.FIRST_STAMP, 0, RingLayout.inTray(tray, length)));
         long header = victim.peek();
         boolean held = tray % 2 == 0 && tray / 2 < RingLayout.trays(CAPACITY);
         if (!held || (seen >> tray & 1) != 0 || length > RingLayout.trayBytes(CAPACITY)) {

@@ -66,7 +66,7 @@ public abstract class BtlModule implements AutoCloseable {
     this.limits = limits;
     int bits = 0;
     for (Capability each : capabilities) {
-      bits |= 1 << each.ordinal();
+      bits |= bitOf(each);
     }
     capabilityBits = bits;
     this.descriptors = new Descriptors(limits, common, job.parameters());
@@ -94,7 +94,12 @@ public abstract class BtlModule implements AutoCloseable {
 
   /** Returns whether the module does something natively. */
   public final boolean has(Capability capability) {
-    return (capabilityBits >> capability.ordinal() & 1) != 0;
+    return (capabilityBits & bitOf(capability)) != 0;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // the bits never leave this object
+  private static int bitOf(Capability capability) {
+    return 1 << capability.ordinal();
   }
 
   /** Returns the counts that belong to no single peer, such as those of a registration cache. */

@@ -2,6 +2,7 @@ package org.jbtl.system.soak;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -44,8 +45,12 @@ public final class Soak {
 
   private static void runEpoch(long seed) throws Exception {
     List<FutureTask<Void>> workers = new ArrayList<>();
+    // A communicator freed early leaves its worker to the next, and a later epoch would open one
+    // more.
+    CountDownLatch made = new CountDownLatch(THREADS);
     for (int i = 0; i < THREADS; i++) {
       Intracomm own = MPI.COMM_WORLD.dup();
+      made.countDown();
       Traffic traffic = new Traffic(own, seed * THREADS + i);
       FutureTask<Void> worker =
           new FutureTask<>(
@@ -57,6 +62,7 @@ public final class Soak {
                   failure.printStackTrace();
                   own.abort(1);
                 }
+                made.await();
                 own.free();
                 return null;
               });

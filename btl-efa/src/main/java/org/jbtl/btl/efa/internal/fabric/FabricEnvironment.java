@@ -34,9 +34,12 @@ final class FabricEnvironment {
     if (provider.startsWith("tcp")) {
       // rxm would cut a longer frame into segments, which doubles its time.
       values.put("FI_OFI_RXM_EAGER_LIMIT", "65536");
+      // That queue's buffers are used in turn, so with 4096 each message misses the caches. A
+      // message that finds none waits in its socket.
+      values.put("FI_OFI_RXM_MSG_RX_SIZE", "32");
     }
     if (provider.startsWith("verbs")) {
-      // That queue would otherwise lock more than 64 MiB.
+      // The queue would otherwise lock more than 64 MiB.
       values.put("FI_OFI_RXM_MSG_RX_SIZE", "512");
       // The cache gives two registrations one key. rxm refuses the second, and forgets the first.
       values.put("FI_MR_CACHE_MAX_COUNT", "0");

@@ -13,6 +13,8 @@ public enum Capability {
   ATOMICS,
   /** {@link Endpoint#send} transmits a fragment's native body without copying it first. */
   SEND_IN_PLACE,
+  /** Asks a {@link PlacingHandler} where a long body goes, and reads it there without a copy. */
+  RECEIVE_IN_PLACE,
   /** {@link Endpoint#peek} sees a message as soon as it arrives; without this, it sees none. */
   PEEK,
   /**

@@ -1,5 +1,10 @@
 package org.jbtl.btl.tcp.internal;
 
+import static org.jbtl.btl.Capability.LATE_PEERS;
+import static org.jbtl.btl.Capability.RAIL;
+import static org.jbtl.btl.Capability.RECEIVE_IN_PLACE;
+import static org.jbtl.btl.Capability.SEND_IN_PLACE;
+
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -7,7 +12,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jbtl.btl.BtlModule;
-import org.jbtl.btl.Capability;
 import org.jbtl.btl.Counter;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.Job;
@@ -48,8 +52,8 @@ final class TcpModule extends BtlModule {
         TcpParameters.COMMON,
         TcpParameters.COMMON.limits(job.parameters()),
         rail
-            ? Set.of(Capability.SEND_IN_PLACE, Capability.LATE_PEERS, Capability.RAIL)
-            : Set.of(Capability.SEND_IN_PLACE, Capability.LATE_PEERS));
+            ? Set.of(SEND_IN_PLACE, RECEIVE_IN_PLACE, LATE_PEERS, RAIL)
+            : Set.of(SEND_IN_PLACE, RECEIVE_IN_PLACE, LATE_PEERS));
     Parameters values = job.parameters();
     cacheSize = values.get(TcpParameters.ENDPOINT_CACHE).intValue();
     copyLimit = values.get(TcpParameters.COPY_LIMIT);

@@ -44,6 +44,7 @@ final class Lane {
   final int pieceLimit;
   final int longestPiece;
   final boolean sendsInPlace;
+  final boolean receivesInPlace;
   final boolean canPeek;
 
   /** Empty unless there are several. */
@@ -103,6 +104,7 @@ final class Lane {
     this.pieceLimit = Math.min(room, limits.pipelineFragment()) & -PIECE_ALIGNMENT;
     this.longestPiece = room & -PIECE_ALIGNMENT;
     this.sendsInPlace = endpoint.module().has(Capability.SEND_IN_PLACE);
+    this.receivesInPlace = endpoint.module().has(Capability.RECEIVE_IN_PLACE);
     this.canPeek = endpoint.module().has(Capability.PEEK);
 
     this.sharesCaches = endpoint.peer().visible() && !sendsInPlace;

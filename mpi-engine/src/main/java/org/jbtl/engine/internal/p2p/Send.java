@@ -328,7 +328,8 @@ public final class Send extends Operation implements Outgoing, Completion {
     // A synchronous send waits for the receiver in any case, so only one piece goes ahead.
     long eagerLimit = synchronous ? Math.min(via.eagerLimit, via.pieceLimit) : via.eagerLimit;
     boolean eager = !keyed && length <= eagerLimit && via.flow.hasCredit();
-    boolean dataFollows = eager && !synchronous && goesInPlace(via, length);
+    // A message of its own pays only if it saves the data a copy on each side.
+    boolean dataFollows = eager && !synchronous && via.receivesInPlace && goesInPlace(via, length);
     int piece = eager && !dataFollows ? (int) Math.min(length, via.pieceLimit) : 0;
     Span room =
         via.claim(
@@ -410,7 +411,6 @@ public final class Send extends Operation implements Outgoing, Completion {
   }
 
   private void withdrawKey() {
-
     if (registration != null) {
       registration.close();
     }

@@ -178,7 +178,7 @@ final class EfaEndpoint extends Endpoint {
   void retire(Slot slot, @Nullable BtlException failure) {
     Fragment fragment = slot.fragment;
     RdmaOperation operation = slot.operation;
-    slot.endpoint = null;
+    sendQueue.release(slot);
     if (operation != null) {
       slot.operation = null;
       operation.onCompleted(slot, failure);

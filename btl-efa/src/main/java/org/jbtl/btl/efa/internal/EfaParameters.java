@@ -5,6 +5,7 @@ import java.util.List;
 import org.jbtl.btl.CommonParameters;
 import org.jbtl.btl.Limits;
 import org.jbtl.mca.Parameter;
+import org.jbtl.mca.Parameters;
 
 /** The component's parameters. */
 final class EfaParameters {
@@ -22,20 +23,13 @@ final class EfaParameters {
   private static final int INLINE = 16 * KIB - Frame.HEADER_BYTES;
   private static final int MAX_SEND = 64 * KIB - Frame.HEADER_BYTES;
 
-  static final CommonParameters COMMON =
-      new CommonParameters(
-          EFA,
-          new Limits(
-              /* inline= */ INLINE,
-              /* eager= */ 128 * KIB,
-              /* rendezvous= */ 0,
-              /* maxSend= */ MAX_SEND,
-              /* pipelineFragment= */ MAX_SEND,
-              /* rmaThreshold= */ 128 * KIB + 1,
-              /* maxRma= */ 1L << 30,
-              /* exclusivity= */ 1024,
-              /* latency= */ 15_000,
-              /* bandwidth= */ 100_000));
+  /** For the headers of the layers above, so that a power of two needs no second frame. */
+  private static final int HEADER_ROOM = 256 - Frame.HEADER_BYTES;
+
+  static final CommonParameters COMMON = common(MAX_SEND, 128 * KIB);
+
+  /** Each frame costs system calls there, and a rendezvous costs more than copying this much. */
+  private static final CommonParameters OVER_TCP = common(512 * KIB + HEADER_ROOM, 384 * KIB);
 
   static final Parameter<String> PROVIDER =
       Parameter.text(
@@ -160,4 +154,25 @@ final class EfaParameters {
           WATCH_INTERFACE);
 
   private EfaParameters() {}
+
+  /** Returns the limits that {@code values} give, where the defaults depend on the provider. */
+  static Limits limits(String provider, Parameters values) {
+    return (provider.startsWith("tcp") ? OVER_TCP : COMMON).limits(values);
+  }
+
+  private static CommonParameters common(int maxSend, int eager) {
+    return new CommonParameters(
+        EFA,
+        new Limits(
+            /* inline= */ INLINE,
+            eager,
+            /* rendezvous= */ 0,
+            maxSend,
+            /* pipelineFragment= */ maxSend,
+            /* rmaThreshold= */ eager + 1L,
+            /* maxRma= */ 1L << 30,
+            /* exclusivity= */ 1024,
+            /* latency= */ 15_000,
+            /* bandwidth= */ 100_000));
+  }
 }

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Hardware implements AutoCloseable {
   private static final int SHORT_FRAME = 640;
   private static final int SHORT_SLOTS = 64;
-  private static final int LONG_SLOTS = 8;
+  private static final int MEDIUM_FRAME = 16 * 1024;
+  private static final int MEDIUM_SLOTS = 8;
+  private static final int LONG_SLOTS = 2;
 
   final Domain domain;
   final Port port;
@@ -31,7 +33,8 @@ final class Hardware implements AutoCloseable {
   final int receiveCount;
   final SlotPool receiveSlots;
   final SlotPool shortSlots;
-  final SlotPool longSlots;
+  private final SlotPool mediumSlots;
+  private final SlotPool longSlots;
 
   private Hardware(Job job, Device device, Domain domain, Port port, Slabs slabs)
       throws UnavailableException {
@@ -43,7 +46,9 @@ final class Hardware implements AutoCloseable {
       throw new UnavailableException(
           "messages of " + port.limits().message() + " bytes are too short");
     }
-    limits = EfaParameters.COMMON.limits(job.parameters()).cappedAt(longest, port.limits().rma());
+    limits =
+        EfaParameters.limits(device.provider(), job.parameters())
+            .cappedAt(longest, port.limits().rma());
     capabilities = device.capabilities();
     provider = device.provider();
     this.device = device.toString();
@@ -54,6 +59,7 @@ final class Hardware implements AutoCloseable {
     receiveCount = (int) Math.min(wanted, port.receiveDepth());
     receiveSlots = new SlotPool(slabs, frame, receiveCount, LONG_SLOTS);
     shortSlots = new SlotPool(slabs, SHORT_FRAME, SHORT_SLOTS, SHORT_SLOTS);
+    mediumSlots = new SlotPool(slabs, MEDIUM_FRAME, MEDIUM_SLOTS, MEDIUM_SLOTS);
     longSlots = new SlotPool(slabs, frame, LONG_SLOTS, LONG_SLOTS);
   }
 
@@ -81,7 +87,9 @@ final class Hardware implements AutoCloseable {
   }
 
   SlotPool poolFor(long frameLength) {
-    return frameLength <= SHORT_FRAME ? shortSlots : longSlots;
+    return frameLength <= SHORT_FRAME
+        ? shortSlots
+        : frameLength <= MEDIUM_FRAME ? mediumSlots : longSlots;
   }
 
   /** Returns the IP address in an endpoint's name, if the provider's names have one. */

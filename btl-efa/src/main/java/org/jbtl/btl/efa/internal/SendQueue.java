@@ -15,6 +15,9 @@ final class SendQueue {
    */
   private static final int PEER_DEPTH = 64;
 
+  /** More buffers than this keep no link busier, and only fall out of the processor's cache. */
+  private static final int PEER_BYTES = 2 << 20;
+
   private static final Counter RETRIES = Counter.named("eagain_retries");
 
   private final EfaEndpoint endpoint;
@@ -24,6 +27,7 @@ final class SendQueue {
   private final long injectLimit;
   private final ArrayDeque<Slot> waiting = new ArrayDeque<>(0);
   private int inFlight;
+  private long heldBytes;
   private boolean refused;
   private boolean scheduled;
   private long posted;
@@ -42,7 +46,7 @@ final class SendQueue {
   }
 
   boolean hasRoom() {
-    return waiting.size() < PEER_DEPTH;
+    return waiting.size() < PEER_DEPTH && heldBytes < PEER_BYTES;
   }
 
   boolean isIdle() {
@@ -79,6 +83,7 @@ final class SendQueue {
   /** Posts an operation, or queues it. It ends in {@link EfaEndpoint#onCompleted} either way. */
   void submit(Slot slot) {
     slot.endpoint = endpoint;
+    heldBytes += slot.pool.capacity;
     if (waiting.isEmpty() && post(slot)) {
       return;
     }
@@ -106,6 +111,12 @@ final class SendQueue {
       module.scheduleRetry(this);
     }
     return count;
+  }
+
+  /** Lets go of a slot that was submitted. */
+  void release(Slot slot) {
+    slot.endpoint = null;
+    heldBytes -= slot.pool.capacity;
   }
 
   void countCompletion() {

@@ -58,6 +58,23 @@ class FaultTest extends OnStrictFabric {
   }
 
   @Test
+  void aPeerThatTakesNothingHoldsFewLongBuffers() throws Exception {
+    try (Pair pair = new Pair(Provider.STRICT_FULL)) {
+      StrictFabric.set("eagain_percent", 100);
+      Span message = Pair.memory(pair.near.limits().maxSend());
+      int accepted = 0;
+      while (pair.toFar.sendInline(Pair.TAG, message)) {
+        accepted++;
+      }
+      assertThat(accepted * message.size()).isBetween(1L << 20, 2L << 20);
+      StrictFabric.set("eagain_percent", 0);
+      pair.await(() -> pair.toFar.sendInline(Pair.TAG, message));
+      int sent = accepted + 1;
+      pair.await(() -> pair.received.size() == sent);
+    }
+  }
+
+  @Test
   void endlessRefusalMeetsTheDeadlineAndNamesThePeer() throws Exception {
     try (Pair pair = new Pair(STRICT, "retry_timeout=0.2")) {
       StrictFabric.set("eagain_percent", 100);

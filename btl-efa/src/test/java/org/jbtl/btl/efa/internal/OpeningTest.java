@@ -35,6 +35,15 @@ class OpeningTest extends OnStrictFabric {
   private final EfaComponent component = new EfaComponent();
 
   @Test
+  void messagesAreLongerOverTcpUnlessTheUserSaysOtherwise() {
+    Parameters defaults = Parameters.defaults();
+    assertThat(EfaParameters.limits("efa", defaults).maxSend()).isLessThan(64 << 10);
+    assertThat(EfaParameters.limits("tcp;ofi_rxm", defaults).maxSend()).isGreaterThan(512 << 10);
+    assertThat(EfaParameters.limits("tcp", defaults.with("btl_efa_max_send_size", "8k")).maxSend())
+        .isEqualTo(8 << 10);
+  }
+
+  @Test
   void declinesWithoutADeviceBeforeLoadingJna() throws Exception {
     Prerequisites.requireHardware(
         !new File("/sys/bus/pci/drivers/efa").exists(), "this host has the EFA driver");

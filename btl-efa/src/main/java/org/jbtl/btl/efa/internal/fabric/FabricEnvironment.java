@@ -33,7 +33,7 @@ final class FabricEnvironment {
     values.put("FI_OFI_RXM_USE_SRX", "1");
     if (provider.startsWith("tcp")) {
       // rxm would cut a longer frame into segments, which doubles its time.
-      values.put("FI_OFI_RXM_EAGER_LIMIT", "65536");
+      values.put("FI_OFI_RXM_EAGER_LIMIT", "524544");
       // That queue's buffers are used in turn, so with 4096 each message misses the caches. A
       // message that finds none waits in its socket.
       values.put("FI_OFI_RXM_MSG_RX_SIZE", "32");

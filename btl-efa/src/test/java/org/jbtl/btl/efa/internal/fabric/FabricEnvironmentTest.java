@@ -34,7 +34,7 @@ class FabricEnvironmentTest {
   @Test
   void onlyOverTcpDoesRxmSendLongFramesWholeThroughFewBuffers() {
     assertThat(FabricEnvironment.defaults("tcp;ofi_rxm", Map.of()))
-        .containsEntry("FI_OFI_RXM_EAGER_LIMIT", "65536")
+        .containsEntry("FI_OFI_RXM_EAGER_LIMIT", "524544")
         .containsEntry("FI_OFI_RXM_MSG_RX_SIZE", "32");
     assertThat(FabricEnvironment.defaults("verbs;ofi_rxm", Map.of()))
         .doesNotContainKey("FI_OFI_RXM_EAGER_LIMIT");

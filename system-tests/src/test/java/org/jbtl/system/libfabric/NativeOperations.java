@@ -8,7 +8,7 @@ import org.jbtl.btl.Counters;
 
 /** Uses a window and a long message, and prints how the transport carried each. */
 final class NativeOperations {
-  private static final int LONGS = 1 << 15;
+  private static final int LONGS = 1 << 17;
 
   private NativeOperations() {}
 

@@ -514,7 +514,7 @@ public final class Span {
 
   private void read(long at, long address, long length) {
     if (form == Form.NATIVE) {
-      Raw.copy(at, address, length);
+      Raw.copyInBulk(at, address, length);
     } else if (isWholeElements(at, length)) {
       HeapArrays.read(heap(), index(at), index(length), address);
     } else if (form == Form.DEVICE) {

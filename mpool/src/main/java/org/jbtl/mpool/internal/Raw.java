@@ -131,7 +131,11 @@ public final class Raw {
     }
   }
 
-  private static void copyInBulk(long from, long to, long length) {
+  /**
+   * As {@link #copy}, for a caller whose ranges are often long. It has no branch on the length, so
+   * its first short range does not have the JIT start again.
+   */
+  public static void copyInBulk(long from, long to, long length) {
     // The form with layouts goes straight to the JVM's routine, with no tests of the length.
     MemorySegment.copy(ALL, JAVA_BYTE, from & IN_BOUNDS, ALL, JAVA_BYTE, to & IN_BOUNDS, length);
   }

@@ -43,6 +43,9 @@ public final class SchedulePool {
     directRanks = parameters.get(CollectiveParameters.DIRECT_RANKS);
     star = parameters.get(CollectiveParameters.STAR);
     primary = new Schedule(this);
+    // A first short collective then allocates nothing, which would undo compiled message code.
+    var _ = primary.scratch.take(ShortAllReduce.MOST_BYTES);
+    var _ = primary.scratch.reset();
     busy.add(primary);
     monitor = new CallMonitor(layer, busy);
     layer.listen(monitor);

@@ -153,7 +153,7 @@ public final class RingWriter {
     prepareUntil = Math.max(prepareUntil, nextLine + written);
     long free = Math.min(limit & -CACHE_LINE, lapPosition + capacity);
     long length = Math.clamp(Math.min(prepareUntil, free) - from, 0, PREPARED_AT_ONCE);
-    Raw.copy(ZEROS, start + from - lapPosition, length);
+    Raw.copyInBulk(ZEROS, start + from - lapPosition, length);
     prepared = from + length;
     restsAt = cursor + length;
   }

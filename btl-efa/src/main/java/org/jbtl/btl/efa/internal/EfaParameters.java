@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jbtl.btl.CommonParameters;
 import org.jbtl.btl.Limits;
+import org.jbtl.btl.efa.internal.fabric.FabricEnvironment;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
 
@@ -23,13 +24,11 @@ final class EfaParameters {
   private static final int INLINE = 16 * KIB - Frame.HEADER_BYTES;
   private static final int MAX_SEND = 64 * KIB - Frame.HEADER_BYTES;
 
-  /** For the headers of the layers above, so that a power of two needs no second frame. */
-  private static final int HEADER_ROOM = 256 - Frame.HEADER_BYTES;
-
   static final CommonParameters COMMON = common(MAX_SEND, 128 * KIB);
 
   /** Each frame costs system calls there, and a rendezvous costs more than copying this much. */
-  private static final CommonParameters OVER_TCP = common(512 * KIB + HEADER_ROOM, 384 * KIB);
+  private static final CommonParameters OVER_TCP =
+      common(FabricEnvironment.TCP_FRAME - Frame.HEADER_BYTES, 384 * KIB);
 
   static final Parameter<String> PROVIDER =
       Parameter.text(

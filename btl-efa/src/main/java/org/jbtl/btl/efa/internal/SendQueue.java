@@ -15,7 +15,7 @@ final class SendQueue {
    */
   private static final int PEER_DEPTH = 64;
 
-  /** More buffers than this keep no link busier, and only fall out of the processor's cache. */
+  /** Bounds the memory that a slow peer holds, and keeps the buffers in the processor's cache. */
   private static final int PEER_BYTES = 2 << 20;
 
   private static final Counter RETRIES = Counter.named("eagain_retries");

@@ -6,7 +6,13 @@ import java.util.Map;
 import java.util.Set;
 
 /** What libfabric must find in the environment when it loads, unless the user says otherwise. */
-final class FabricEnvironment {
+public final class FabricEnvironment {
+  /**
+   * The longest frame over TCP. It has room for the headers of all layers, so that a power of two
+   * needs no second frame.
+   */
+  public static final int TCP_FRAME = 512 * 1024 + 256;
+
   private static final Set<String> FALSE = Set.of("0", "false", "no", "off");
 
   private FabricEnvironment() {}
@@ -33,7 +39,7 @@ final class FabricEnvironment {
     values.put("FI_OFI_RXM_USE_SRX", "1");
     if (provider.startsWith("tcp")) {
       // rxm would cut a longer frame into segments, which doubles its time.
-      values.put("FI_OFI_RXM_EAGER_LIMIT", "524544");
+      values.put("FI_OFI_RXM_EAGER_LIMIT", Integer.toString(TCP_FRAME));
       // That queue's buffers are used in turn, so with 4096 each message misses the caches. A
       // message that finds none waits in its socket.
       values.put("FI_OFI_RXM_MSG_RX_SIZE", "32");

@@ -25,7 +25,7 @@ public final class LockOrdering {
 
     void add(int times) {
       for (int i = 0; i < times; i++) {
-        if (!lock.acquireByBias()) {
+        if (!lock.acquireByFirstBias() && !lock.acquireByBias()) {
           lock.acquireByMutex();
         }
         count++;

@@ -43,6 +43,7 @@ public final class Collectives {
   private final Context context;
   private final Worker worker;
   private final RequestScope scope;
+  private @Nullable ShortAllReduce shortAllReduce;
 
   Collectives(Context context, RequestScope scope) {
     this.context = context;
@@ -736,20 +737,32 @@ public final class Collectives {
       long count,
       DataType type,
       ReduceOp op) {
-    TypeMap map = type.committedOrNull();
-    Predefined operation = map == null ? null : op.predefinedFor(map);
-    if (map == null || operation == null) {
-      return false;
-    }
     worker.enter();
     try {
-      return ShortAllReduce.run(
-          context.team(), operation, sent, sentOffset, received, receivedOffset, count, map);
+      Team team = context.team();
+      ShortAllReduce call = shortAllReduce;
+      if (call == null || !call.isPreparedFor(op, type.committedOrNull(), count)) {
+        call = prepareShortAllReduce(team, count, type, op);
+      }
+      return call != null && call.run(sent, sentOffset, received, receivedOffset);
     } catch (RuntimeException e) {
       throw scope.policy().raise(e);
     } finally {
       worker.leave();
     }
+  }
+
+  private @Nullable ShortAllReduce prepareShortAllReduce(
+      Team team, long count, DataType type, ReduceOp op) {
+    TypeMap map = type.committedOrNull();
+    Predefined operation = map == null ? null : op.predefinedFor(map);
+    if (map == null || operation == null) {
+      return null;
+    }
+    if (shortAllReduce == null) {
+      shortAllReduce = new ShortAllReduce(team);
+    }
+    return shortAllReduce.prepare(op, operation, map, count) ? shortAllReduce : null;
   }
 
   private <R extends @Nullable RequestHandle> R complete(Schedule schedule, R request) {

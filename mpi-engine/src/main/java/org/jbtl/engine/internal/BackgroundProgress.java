@@ -71,7 +71,7 @@ final class BackgroundProgress {
 
   /** Has the thread take over as soon as the caller, which holds the lock, has left. */
   void request() {
-    worker.lock.dropBias();
+    worker.dropBias();
     requested = true;
     thread.wake();
   }

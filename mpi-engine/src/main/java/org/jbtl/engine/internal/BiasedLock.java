@@ -1,7 +1,5 @@
 package org.jbtl.engine.internal;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jbtl.mpool.internal.Uninterruptible;
@@ -14,29 +12,21 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread that has taken it many times in a row gets a bias. It then enters by counting its
  * holds and looking that the bias stands. Another thread revokes the bias, forces a fence into the
  * owner, and then looks at the count: one of the two sees the other. Without a bias it is a mutex.
+ *
+ * <p>The lock is itself the bias of its first owner, and may be the superclass of what it guards.
+ * Every load on the way to the count would delay the rest of a short call.
  */
-public final class BiasedLock {
+@SuppressWarnings("ReferenceEquality") // threads and biases have no other equality
+public class BiasedLock extends Bias {
   private static final int POLITE_ATTEMPTS = 16;
   private static final long NAP_NANOS = 50_000;
-  private static final VarHandle HOLDS = findHolds();
-
-  /** Each owner has its own, so a former one cannot disturb the count of the next. */
-  private static final class Bias {
-    final @Nullable Thread owner;
-    int holds;
-    volatile boolean revoked = true;
-
-    Bias(@Nullable Thread owner) {
-      this.owner = owner;
-    }
-  }
 
   private final int streakForBias;
   private final ReentrantLock mutex = new ReentrantLock();
   private final AtomicInteger waiting = new AtomicInteger();
 
   // Changed only under the mutex. A stale bias is a revoked one.
-  private Bias bias = new Bias(null);
+  private Bias bias = this;
   private @Nullable Thread lastUser;
   private int streak;
 
@@ -46,28 +36,24 @@ public final class BiasedLock {
   /**
    * Creates a lock that favours a thread from its {@code streakForBias}-th acquisition in a row.
    */
+  @SuppressWarnings("this-escape") // only to a field of its own
   public BiasedLock(int streakForBias) {
     this.streakForBias = streakForBias;
   }
 
-  /** Takes the lock if this thread has the bias. */
-  @SuppressWarnings("ReferenceEquality") // threads have no other equality
-  public boolean acquireByBias() {
+  /** Takes the lock if this thread has the first bias. */
+  public final boolean acquireByFirstBias() {
+    return owner == Thread.currentThread() && tryHold();
+  }
+
+  /** Takes the lock if this thread has any bias. */
+  public final boolean acquireByBias() {
     Bias current = bias;
-    if (current.owner != Thread.currentThread()) {
-      return false;
-    }
-    int held = current.holds;
-    HOLDS.setOpaque(current, held + 1);
-    if (!current.revoked || held > 0) {
-      return true;
-    }
-    HOLDS.setRelease(current, 0);
-    return false;
+    return current.owner == Thread.currentThread() && current.tryHold();
   }
 
   /** Takes the lock, after {@link #acquireByBias} has not. */
-  public void acquireByMutex() {
+  public final void acquireByMutex() {
     if (!mutex.tryLock()) {
       lockContended();
     }
@@ -79,7 +65,9 @@ public final class BiasedLock {
     streak = current.equals(lastUser) ? streak + 1 : 1;
     lastUser = current;
     if (streak >= streakForBias && mutex.getHoldCount() == 1 && !isWanted()) {
-      Bias granted = current.equals(bias.owner) ? bias : new Bias(current);
+      Bias granted =
+          owner == null || owner == current ? this : bias.owner == current ? bias : new Bias();
+      granted.owner = current;
       granted.holds = 1;
       granted.revoked = false;
       bias = granted;
@@ -90,7 +78,7 @@ public final class BiasedLock {
   }
 
   /** Takes the lock for a helper, only if no other thread holds or wants it. It earns no bias. */
-  public boolean tryAcquireAsHelper() {
+  public final boolean tryAcquireAsHelper() {
     Bias seen = bias;
     if (isHeldByBias() || isWanted()) {
       return false;
@@ -113,12 +101,11 @@ public final class BiasedLock {
     return free;
   }
 
-  public void release() {
-    if (mutexHolds == 0) {
-      Bias current = bias;
-      HOLDS.setRelease(current, current.holds - 1);
+  public final void release() {
+    if (mutexHolds == 0 && bias == this) {
+      dropHold();
     } else {
-      releaseMutex();
+      releaseOtherwise();
     }
   }
 
@@ -145,20 +132,24 @@ public final class BiasedLock {
 
   /** Gives waiting threads a moment to take the lock, which the caller has released. */
   @SuppressWarnings("ThreadPriorityCheck") // a matter of fairness only
-  void letOthersIn() {
+  void yieldToWaiters() {
     for (int i = 0; i < POLITE_ATTEMPTS && isWanted(); i++) {
       Thread.yield();
     }
   }
 
   /** Apart, so that a JIT hint can keep it out of every caller. */
-  private void releaseMutex() {
-    mutexHolds--;
-    mutex.unlock();
+  private void releaseOtherwise() {
+    if (mutexHolds == 0) {
+      bias.dropHold();
+    } else {
+      mutexHolds--;
+      mutex.unlock();
+    }
   }
 
   private boolean isHeldByBias() {
-    return (int) HOLDS.getAcquire(bias) != 0;
+    return bias.isHeld();
   }
 
   private void revoke() {
@@ -194,13 +185,5 @@ public final class BiasedLock {
       }
     }
     waiting.decrementAndGet();
-  }
-
-  private static VarHandle findHolds() {
-    try {
-      return MethodHandles.lookup().findVarHandle(Bias.class, "holds", int.class);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(e.getMessage(), e);
-    }
   }
 }

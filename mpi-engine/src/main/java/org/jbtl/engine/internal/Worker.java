@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Of the threads that wait, one polls for all. It does so for 10 ms, or a virtual thread for
  * some microseconds; then it parks and leaves the polling to {@link BackgroundProgress}.
  */
-public final class Worker {
+public final class Worker extends BiasedLock {
   private static final int STREAK_FOR_BIAS = 256;
   private static final int TAKEN_PER_PROGRESS = 256;
   private static final long POLLING_NANOS = 9_000_000;
@@ -42,7 +42,6 @@ public final class Worker {
   /** Less is moved sooner than the progress thread wakes, and can wait for its next sample. */
   private static final long LEAST_WORTH_HELP = 128 * 1024;
 
-  final BiasedLock lock = new BiasedLock(STREAK_FOR_BIAS);
   final BackgroundProgress background;
 
   private final Workers family;
@@ -71,6 +70,7 @@ public final class Worker {
   @SuppressWarnings("this-escape") // the parts only keep the reference
   Worker(
       Workers family, PeerTable peers, int index, List<BtlModule> modules, ProgressThread helper) {
+    super(STREAK_FOR_BIAS);
     Job job = peers.btl().job();
     this.peers = peers;
     Duration patience = job.parameters().get(MpiParameters.HANG_REPORT);
@@ -136,13 +136,13 @@ public final class Worker {
   }
 
   public void enter() {
-    if (!lock.acquireByBias()) {
-      enterByMutex();
+    if (!acquireByFirstBias()) {
+      enterOtherwise();
     }
   }
 
   public void leave() {
-    lock.release();
+    release();
   }
 
   /** Has every {@link #progress} advance the operation until it is done. */
@@ -201,7 +201,7 @@ public final class Worker {
       int holds = suspend();
       LockSupport.parkNanos(VIRTUAL_NAP_NANOS);
       resume(holds);
-    } else if (lock.isWanted()) {
+    } else if (isWanted()) {
       letOthersIn();
     } else if (crowded) {
       Thread.yield();
@@ -295,7 +295,7 @@ public final class Worker {
    * done, once the caller should wait for one instead.
    */
   public boolean pollBriefly(int polls) {
-    if (hasPoller || progressing || lock.isWanted()) {
+    if (hasPoller || progressing || isWanted()) {
       return false;
     }
     if (polls == 0) {
@@ -350,7 +350,7 @@ public final class Worker {
 
   /** Takes the lock for the progress thread, if no thread of the program is polling. */
   boolean tryEnterInBackground() {
-    if (!lock.tryAcquireAsHelper()) {
+    if (!tryAcquireAsHelper()) {
       return false;
     }
     boolean unattended = !hasPoller && !closed && backgroundFailure == null;
@@ -380,7 +380,7 @@ public final class Worker {
 
   /** Makes progress for a thread that waits on another worker, if this one is its own too. */
   int progressIfOwn() {
-    if (!lock.wasLastUsedHere() || !(lock.acquireByBias() || lock.tryAcquireAsHelper())) {
+    if (!wasLastUsedHere() || !(acquireByBias() || tryAcquireAsHelper())) {
       return 0;
     }
     try {
@@ -425,9 +425,11 @@ public final class Worker {
     }
   }
 
-  private void enterByMutex() {
-    lock.acquireByMutex();
-    background.onEntry();
+  private void enterOtherwise() {
+    if (!acquireByBias()) {
+      acquireByMutex();
+      background.onEntry();
+    }
   }
 
   private int progress(boolean programWaits) {
@@ -500,7 +502,7 @@ public final class Worker {
     if (advanced(operation)) {
       return false;
     }
-    if (lock.isWanted()) {
+    if (isWanted()) {
       letOthersIn();
     }
     if (work == 0 && !idler.isSpinning()) {
@@ -516,13 +518,13 @@ public final class Worker {
   private void interruptTaking() {
     // Ever more seldom. The JIT must see a bias lost, or it compiles every call again when one is.
     if (Integer.bitCount(takenDirectly) == 1) {
-      lock.dropBias();
+      dropBias();
     }
     progress();
   }
 
   private boolean shouldStopPeeking() {
-    return lock.isWanted()
+    return isWanted()
         || (++yieldsWithoutProgress > QUIET_YIELDS
             && (progress() + family.progressOthers(this) > 0 || hasPolledEnough()));
   }
@@ -569,13 +571,13 @@ public final class Worker {
 
   private void letOthersIn() {
     int holds = suspend();
-    lock.letOthersIn();
+    yieldToWaiters();
     resume(holds);
   }
 
   /** Releases the lock, however often this thread holds it, and returns how often that was. */
   private int suspend() {
-    int holds = lock.holdCount();
+    int holds = holdCount();
     for (int i = 0; i < holds; i++) {
       leave();
     }

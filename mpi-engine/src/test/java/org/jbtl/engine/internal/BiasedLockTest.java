@@ -34,7 +34,7 @@ class BiasedLockTest {
               .start(
                   () -> {
                     for (int i = 0; i < 200_000; i++) {
-                      if (!lock.acquireByBias()) {
+                      if (!lock.acquireByFirstBias() && !lock.acquireByBias()) {
                         lock.acquireByMutex();
                       }
                       guarded++;

@@ -3,6 +3,7 @@ package org.jbtl.engine.internal.coll;
 import org.jbtl.btl.Convertor;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.ErrorClass;
+import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,20 @@ public final class Blocks implements Store {
 
   private final boolean writable;
   private final Convertor whole = new Convertor();
-  private final Packed inPlace = new Packed(whole.memory());
+  private final Packed inPlace = new Packed(whole.memory(), this);
   private @Nullable Object buffer;
+
+  /** The {@link FlatMemory} place from which blocks are counted, and how much lies there. */
+  private long start = FlatMemory.NONE;
+
+  private long reach;
+
+  /** Whether {@link #whole} is prepared. Short calls on flat memory do without it. */
+  private boolean bound;
+
+  /** The array in which {@link #start} lies, unless that is the buffer. */
+  private @Nullable Object array;
+
   private boolean present;
   private boolean even;
   private boolean reachesBack;
@@ -45,14 +58,17 @@ public final class Blocks implements Store {
 
   /** Describes {@code number} blocks of {@code count} items, one after the other. */
   public void even(@Nullable Object buffer, long offset, long count, TypeMap type, int number) {
-    total = type.bind(whole, buffer, offset, count < 0 ? count : count * number, writable).size();
+    clear();
+    long items = count < 0 ? count : count * number;
+    reach = type.shortRun(items);
+    start = FlatMemory.locate(buffer, offset, reach, writable);
+    total = start != FlatMemory.NONE ? reach : bindWhole(buffer, offset, items, type);
     if (!this.type.equals(type)) {
       this.type = type; // only on change, to skip the collector's write barrier
     }
     this.count = count;
     origin = offset;
     describe(buffer, number, true);
-    TypeMap.retain(whole);
   }
 
   /** Describes blocks with their own counts, at displacements that count extents of the type. */
@@ -110,24 +126,41 @@ public final class Blocks implements Store {
   }
 
   @Override
-  public Span span() {
-    return buffer instanceof Span pieces && !even ? pieces : whole.memory();
+  public @Nullable Object owner() {
+    return array != null ? array : buffer;
   }
 
   @Override
-  public long flatOffset(long at) {
+  public long place(long at, long length) {
     int index = (int) at;
     if (even) {
-      return whole.isContiguous() ? index * count * type.size() : -1;
+      return placeOfBytes(index * count * type.size(), length);
     }
-    return types[index].isDense() && !reachesBack ? offsets[index] : -1;
+    return types[index].isDense() && !reachesBack
+        ? placeOfBytes(offsets[index], length)
+        : FlatMemory.NONE;
+  }
+
+  long placeOfBytes(long offset, long length) {
+    return offset >= 0 && length <= reach - offset
+        ? FlatMemory.locatePart(start, offset, length)
+        : FlatMemory.NONE;
+  }
+
+  /** Returns the memory that holds all the blocks. */
+  Span memory() {
+    if (!bound && present) {
+      bound = true;
+      FlatMemory.prepare(whole, buffer, start, reach);
+    }
+    return whole.memory();
   }
 
   /** Cuts {@code bytes} of {@code data} into nearly equal pieces, at multiples of {@code unit}. */
   Blocks cut(Packed data, long bytes, long unit, int number) {
     long grain = LINE % unit == 0 ? LINE : unit;
     long piece = Math.ceilDiv(bytes, grain * number) * grain;
-    beginUneven(data.span, number);
+    beginPieces(data, number);
     for (int i = 0; i < number; i++) {
       long start = Math.min(bytes, i * piece);
       append(i, Math.min(piece, bytes - start));
@@ -137,7 +170,7 @@ public final class Blocks implements Store {
 
   /** Cuts {@code data} into pieces of {@code counts} items, or of {@code count} if that is null. */
   Blocks cut(Packed data, int @Nullable [] counts, long count, long itemBytes, int number) {
-    beginUneven(data.span, number);
+    beginPieces(data, number);
     for (int i = 0; i < number; i++) {
       append(i, (counts == null ? count : counts[i]) * itemBytes);
     }
@@ -146,10 +179,11 @@ public final class Blocks implements Store {
 
   /** Copies the blocks back to back into {@code copy}, and describes that from now on. */
   void moveTo(Packed copy) {
+    bound = true;
     long at = 0;
     for (int i = 0; i < number; i++) {
       long length = bytes(i);
-      bind(whole, i, length).pack(copy.span, at, length);
+      bind(whole, i, length).pack(copy.span(), at, length);
       at += length;
       if (!even) {
         offsets[i] = at - length;
@@ -160,18 +194,24 @@ public final class Blocks implements Store {
     count = bytes(0);
     origin = 0;
     type = TypeMap.BYTES;
-    buffer = copy.span;
-    whole.prepare(copy.span, 0, total);
+    buffer = copy.span();
+    whole.prepare(copy.span(), 0, total);
+    locateWhole();
   }
 
   /** Returns the memory of even blocks if it has no gaps, otherwise null. */
   @Nullable Packed inPlace() {
-    return whole.isContiguous() ? inPlace : null;
+    return !bound || whole.isContiguous() ? inPlace : null;
   }
 
   /** Returns whether some of these blocks may share memory with some of {@code other}. */
   boolean overlaps(Blocks other) {
-    return total > 0 && other.total > 0 && whole.memory().overlaps(other.whole.memory());
+    if (total == 0 || other.total == 0) {
+      return false;
+    }
+    return bound || other.bound
+        ? memory().overlaps(other.memory())
+        : FlatMemory.overlap(buffer, start, reach, other.buffer, other.start, other.reach);
   }
 
   /** Refuses an operand of a reduction whose datatype is not that of its elements. */
@@ -207,8 +247,33 @@ public final class Blocks implements Store {
       present = false;
       buffer = null;
       total = 0;
-      whole.clear();
+      start = FlatMemory.NONE;
+      if (bound) {
+        bound = false;
+        array = null;
+        whole.clear();
+      }
     }
+  }
+
+  private long bindWhole(@Nullable Object buffer, long offset, long items, TypeMap type) {
+    TypeMap.retain(type.bind(whole, buffer, offset, items, writable));
+    locateWhole();
+    return whole.size();
+  }
+
+  private void locateWhole() {
+    Span memory = whole.memory();
+    bound = true;
+    array = memory.array();
+    start = whole.isContiguous() ? FlatMemory.locate(memory) : FlatMemory.NONE;
+    reach = memory.size();
+  }
+
+  private void beginPieces(Packed data, int number) {
+    beginUneven(data.span(), number);
+    whole.prepare(data.span());
+    locateWhole();
   }
 
   private void describe(@Nullable Object buffer, int number, boolean even) {
@@ -225,12 +290,18 @@ public final class Blocks implements Store {
       offsets = new long[number];
     }
     reachesBack = false;
+    bound = true;
+    start = FlatMemory.NONE;
     total = 0;
     describe(buffer, number, false);
   }
 
   private void define(int index, long offset, long count, TypeMap type) {
-    total += type.bind(whole, buffer, offset, count, writable).size();
+    long bytes = type.shortRun(count);
+    total +=
+        FlatMemory.locate(buffer, offset, bytes, writable) != FlatMemory.NONE
+            ? bytes
+            : type.bind(whole, buffer, offset, count, writable).size();
     reachesBack |= offset < 0 || type.reachesBack();
     offsets[index] = offset;
     counts[index] = count;
@@ -253,6 +324,7 @@ public final class Blocks implements Store {
         all.wrap(buffer);
       }
       TypeMap.retain(whole.prepare(all));
+      locateWhole();
     }
   }
 

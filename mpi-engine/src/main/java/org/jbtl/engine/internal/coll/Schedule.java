@@ -7,8 +7,9 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.datatype.FlatMemory;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
-import org.jbtl.engine.internal.p2p.Channel;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -360,13 +361,13 @@ public final class Schedule extends Operation implements Operation.Observer {
     if (bytes == 0) {
       return;
     }
-    long offset = data.flatOffset(at);
+    long place = data.place(at, bytes);
     int to = memberAt(peer);
-    if (offset < 0
+    if (place == FlatMemory.NONE
         || !mayStartNow()
         || !team()
             .channel(local)
-            .trySendSigned(data.span(), offset, bytes, to, number, signature)) {
+            .trySendSigned(data.owner(), place, (int) bytes, to, number, signature)) {
       next(Step.SEND, bytes).peer(to, local).from(data, at);
       add();
     }
@@ -387,9 +388,10 @@ public final class Schedule extends Operation implements Operation.Observer {
    * Adds a receive that may be waited for at once, since no peer needs a later step to start first.
    */
   void collect(Store data, long at, long bytes, int peer) {
-    long offset = bytes > 0 ? data.flatOffset(at) : -1;
-    if (offset >= 0 && awaitNext(bytes, peer)) {
-      Span.copy(arrived, 0, data.span(), offset, bytes);
+    long place = bytes > 0 ? data.place(at, bytes) : FlatMemory.NONE;
+    if (place != FlatMemory.NONE
+        && awaitNext(bytes, peer)
+        && FlatMemory.write(data.owner(), place, nextData(), (int) bytes)) {
       takeNext(bytes, peer);
     } else {
       receive(data, at, bytes, peer);
@@ -557,20 +559,40 @@ public final class Schedule extends Operation implements Operation.Observer {
   private void receiveOperand(
       int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
     if (Step.combinesOnArrival(reduction()) && awaitNext(bytes, peer)) {
-      if (side == Step.RECEIVE_AS_LEFT) {
-        reduction().apply(arrived, 0, own.span, ownAt, out.span, outAt, bytes);
-      } else {
-        reduction().apply(own.span, ownAt, arrived, 0, out.span, outAt, bytes);
+      boolean left = side == Step.RECEIVE_AS_LEFT;
+      if (!combineFew(left, own, ownAt, out, outAt, bytes)) {
+        arrived.wrapAddress(nextData(), bytes);
+        if (left) {
+          reduction().apply(arrived, 0, own.span(), ownAt, out.span(), outAt, bytes);
+        } else {
+          reduction().apply(own.span(), ownAt, arrived, 0, out.span(), outAt, bytes);
+        }
       }
       takeNext(bytes, peer);
       return;
     }
-
     if (bytes > 0) {
       next(side, bytes).peer(memberAt(peer), local).from(own, ownAt).to(out, outAt, bytes);
       add();
     }
     fence();
+  }
+
+  /** Combines the message that has been found, unless that is worth a vector loop's set-up. */
+  private boolean combineFew(
+      boolean left, Packed own, long ownAt, Packed out, long outAt, long bytes) {
+    long from = own.place(ownAt, bytes);
+    long to = out.place(outAt, bytes);
+    if ((from | to) < 0
+        || bytes > ShortAllReduce.MOST_BYTES
+        || !(reduction instanceof Predefined operation)) {
+      return false;
+    }
+    long partial = pool.shortPartial.address();
+    long message = nextData();
+    FlatMemory.read(own.owner(), from, partial, (int) bytes);
+    operation.applyAt(left ? message : partial, left ? partial : message, partial, (int) bytes);
+    return FlatMemory.write(out.owner(), to, partial, (int) bytes);
   }
 
   /** Returns whether all steps so far are over, and have succeeded. */
@@ -589,17 +611,14 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   /** A blocking call with nothing outstanding can take a message while it is being planned. */
   private boolean awaitNext(long bytes, int peer) {
-    Channel channel = team().channel(local);
-    int from = memberAt(peer);
-    boolean found =
-        blocking
-            && bytes > 0
-            && isCaughtUp()
-            && channel.awaitNext(from, number, signature, bytes) == bytes;
-    if (found) {
-      arrived.wrapAddress(channel.nextData(), bytes);
-    }
-    return found;
+    return blocking
+        && bytes > 0
+        && isCaughtUp()
+        && team().channel(local).awaitNext(memberAt(peer), number, signature, bytes) == bytes;
+  }
+
+  private long nextData() {
+    return team().channel(local).nextData();
   }
 
   private void takeNext(long bytes, int peer) {
@@ -610,14 +629,11 @@ public final class Schedule extends Operation implements Operation.Observer {
     if (bytes == 0 && room == 0) {
       return;
     }
-    long sourceOffset = bytes == room ? from.flatOffset(fromAt) : -1;
-    long targetOffset = bytes == room ? to.flatOffset(toAt) : -1;
-    if ((sourceOffset | targetOffset) >= 0
-        && mayStartNow()
-        && !from.span().isDevice()
-        && !to.span().isDevice()) {
-      Span.copy(from.span(), sourceOffset, to.span(), targetOffset, bytes);
-    } else {
+    long fromPlace = bytes == room ? from.place(fromAt, bytes) : FlatMemory.NONE;
+    long toPlace = bytes == room ? to.place(toAt, bytes) : FlatMemory.NONE;
+    if ((fromPlace | toPlace) < 0
+        || !mayStartNow()
+        || !FlatMemory.copy(from.owner(), fromPlace, to.owner(), toPlace, (int) bytes)) {
       next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room);
       add();
     }

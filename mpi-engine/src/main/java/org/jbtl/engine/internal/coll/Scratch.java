@@ -23,15 +23,15 @@ final class Scratch {
   Packed take(long bytes) {
     if (taken == areas.length) {
       areas = Arrays.copyOf(areas, taken + 1);
-      areas[taken] = new Packed(new Span());
+      areas[taken] = new Packed(new Span(), null);
     }
     return reserve(areas[taken++], bytes);
   }
 
   /** Makes sure that an area from {@link #take} holds {@code bytes}; its contents may be lost. */
   Packed reserve(Packed area, long bytes) {
-    if (area.span.size() < bytes) {
-      grow(area.span, bytes);
+    if (area.span().size() < bytes) {
+      grow(area.span(), bytes);
     }
     return area;
   }
@@ -48,7 +48,7 @@ final class Scratch {
   /** Gives all memory up. */
   void discard() {
     for (Packed area : areas) {
-      area.span.clear();
+      area.span().clear();
     }
     kept = 0;
     if (oversized != null) {

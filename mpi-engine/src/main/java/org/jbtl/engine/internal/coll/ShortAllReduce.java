@@ -1,5 +1,6 @@
 package org.jbtl.engine.internal.coll;
 
+import java.util.Objects;
 import org.jbtl.engine.Element;
 import org.jbtl.engine.internal.coll.Doubling.Incoming;
 import org.jbtl.engine.internal.coll.Doubling.Round;
@@ -20,62 +21,83 @@ public final class ShortAllReduce {
   /** More is worth a vector loop. */
   static final int MOST_BYTES = 128;
 
-  private ShortAllReduce() {}
+  private final Team team;
+  private final Channel channel;
+  private final Round[] rounds;
+  private final long partial;
+
+  // The last call that it could make, which a solver will make again.
+  private @Nullable Object op;
+  private @Nullable Predefined operation;
+  private TypeMap type = TypeMap.BYTES;
+  private long count;
+  private int bytes;
+  private int signature;
+
+  public ShortAllReduce(Team team) {
+    this.team = team;
+    channel = team.channel(true);
+    rounds = team.doubling;
+    partial = team.pool.shortPartial.address();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // neither has another equality
+  public boolean isPreparedFor(Object someOp, @Nullable TypeMap someType, long someCount) {
+    return someOp == op && someType == type && someCount == count;
+  }
+
+  /** Returns whether it is now prepared for such calls; {@code newOp} only identifies them. */
+  public boolean prepare(Object newOp, Predefined newOperation, TypeMap newType, long newCount) {
+    long length = newType.shortRun(newCount);
+    if (length <= 0 || length > MOST_BYTES || !team.doublesAmongAll(length)) {
+      return false;
+    }
+    op = newOp;
+    operation = newOperation;
+    type = newType;
+    count = newCount;
+    bytes = (int) length;
+    signature = CallSignature.withReduction(CollectiveKind.ALL_REDUCE.code(), newOperation, length);
+    return true;
+  }
 
   /**
-   * Makes the call, or returns false with nothing done, as for any argument that is wrong. In
-   * place, both buffers are the same.
+   * Makes the call that it is prepared for, or returns false with nothing done, as for any argument
+   * that is wrong. In place, both buffers are the same.
    */
-  public static boolean run(
-      Team team,
-      Predefined operation,
-      @Nullable Object sent,
-      long sentOffset,
-      @Nullable Object received,
-      long receivedOffset,
-      long count,
-      TypeMap type) {
-    long length = type.shortRun(count);
-    if (length <= 0
-        || length > MOST_BYTES
-        || !team.mayDoubleWithoutSchedule(length)
+  public boolean run(
+      @Nullable Object sent, long sentOffset, @Nullable Object received, long receivedOffset) {
+    long from = FlatMemory.locate(sent, sentOffset, bytes, false);
+    long to = FlatMemory.locate(received, receivedOffset, bytes, true);
+    if ((from | to) < 0
+        || !team.mayCallWithoutSchedule()
         || !type.isComputableIn(Element.heldBy(sent))
         || !type.isComputableIn(Element.heldBy(received))) {
       return false;
     }
-    Object from = FlatMemory.handleOf(sent, sentOffset, length, false);
-    Object to = FlatMemory.handleOf(received, receivedOffset, length, true);
-    if (from == null || to == null) {
-      return false;
-    }
-    int bytes = (int) length;
-    long partial = team.pool.shortPartial.address();
-    FlatMemory.read(sent, from, sentOffset, partial, bytes);
     int moves;
     try {
-      moves = exchange(team, operation, partial, bytes);
+      moves = exchange(sent, from);
     } catch (RuntimeException | Error e) {
       team.counter.advance();
       throw e;
     }
-    if (moves == Doubling.MOVES_PER_ROUND * team.doubling.length) {
+    if (moves == Doubling.MOVES_PER_ROUND * rounds.length) {
       team.counter.advance();
-      return FlatMemory.write(received, to, receivedOffset, partial, bytes);
+      return FlatMemory.write(received, to, partial, bytes);
     }
-    finishBySchedule(team, operation, moves, received, receivedOffset, count, type);
+    finishBySchedule(moves, received, receivedOffset);
     return true;
   }
 
   /** Returns how many moves it has made. */
-  private static int exchange(Team team, Predefined operation, long partial, int bytes) {
-    Channel channel = team.channel(true);
-    Round[] rounds = team.doubling;
+  private int exchange(@Nullable Object sent, long from) {
     int number = team.counter.next();
-    int signature = CallSignature.withReduction(CollectiveKind.ALL_REDUCE.code(), operation, bytes);
+    FlatMemory.read(sent, from, partial, bytes);
     for (int i = 0; i < rounds.length; i++) {
       Round round = rounds[i];
       int peer = round.peer();
-      if (round.sends() && !channel.trySendSigned(partial, bytes, peer, number, signature)) {
+      if (round.sends() && !channel.trySendSigned(null, partial, bytes, peer, number, signature)) {
         return Doubling.MOVES_PER_ROUND * i;
       }
       if (round.incoming() == Incoming.NONE) {
@@ -89,30 +111,23 @@ public final class ShortAllReduce {
         Raw.copy(arrived, partial, bytes);
       } else {
         boolean left = round.incoming() == Incoming.LEFT_OPERAND;
-        operation.applyAt(left ? arrived : partial, left ? partial : arrived, partial, bytes);
+        Objects.requireNonNull(operation)
+            .applyAt(left ? arrived : partial, left ? partial : arrived, partial, bytes);
       }
       channel.takeNext(peer, bytes);
     }
     return Doubling.MOVES_PER_ROUND * rounds.length;
   }
 
-  private static void finishBySchedule(
-      Team team,
-      Predefined operation,
-      int moves,
-      @Nullable Object received,
-      long receivedOffset,
-      long count,
-      TypeMap type) {
-    long bytes = type.shortRun(count);
+  private void finishBySchedule(int moves, @Nullable Object received, long receivedOffset) {
     Schedule s = team.schedule(CollectiveKind.ALL_REDUCE, true);
     try {
-      s.combineWith(operation, bytes);
-      Packed partial = s.scratch.take(bytes);
-      Span.copy(team.pool.shortPartial, 0, partial.span, 0, bytes);
+      s.combineWith(Objects.requireNonNull(operation), bytes);
+      Packed input = s.scratch.take(bytes);
+      Span.copy(team.pool.shortPartial, 0, input.span(), 0, bytes);
       s.received.one(received, receivedOffset, count, type);
       Packed output = s.staging(s.received);
-      Doubling.plan(s, team.doubling, moves, partial, output, bytes);
+      Doubling.plan(s, rounds, moves, input, output, bytes);
       s.deliver(output, s.received);
       s.run();
     } catch (RuntimeException e) {

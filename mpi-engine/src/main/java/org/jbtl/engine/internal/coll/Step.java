@@ -4,6 +4,7 @@ import org.jbtl.btl.Convertor;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
+import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.engine.internal.op.UserReduction;
 import org.jbtl.engine.internal.p2p.Channel;
@@ -172,12 +173,13 @@ final class Step implements Sink {
 
   private void send() {
     Channel channel = channel();
-    Convertor data = data();
-    if (!data.isContiguous()
+    long place = schedule.hasFailed() ? FlatMemory.NONE : from.place(fromAt, bytes);
+    if (place == FlatMemory.NONE
         || !channel.trySendSigned(
-            data.memory(), 0, data.size(), peer, schedule.number(), schedule.signature())) {
+            from.owner(), place, (int) bytes, peer, schedule.number(), schedule.signature())) {
+      Convertor data = data();
       Send send = channel.newSend();
-      send.data().prepareLike(data.seek(0));
+      send.data().prepareLike(data);
       channel.startSigned(send, peer, schedule.number(), schedule.signature());
       pending = send;
     }
@@ -235,7 +237,7 @@ final class Step implements Sink {
     } else if (kind != RECEIVE
         && !combinesOnArrival(schedule.reduction())
         && !schedule.hasFailed()) {
-      consume(0, schedule.landing(bytes).span, 0, bytes);
+      consume(0, schedule.landing(bytes).span(), 0, bytes);
     }
   }
 
@@ -243,7 +245,7 @@ final class Step implements Sink {
     if (kind == COMBINE) {
       schedule.reduction().apply(span(from), fromAt, span(other), otherAt, span(to), toAt, bytes);
     } else if (from instanceof Packed source && to instanceof Packed target) {
-      Span.copy(source.span, fromAt, target.span, toAt, bytes);
+      Span.copy(source.span(), fromAt, target.span(), toAt, bytes);
     } else if (bytes != room) {
       throw (bytes > room ? ErrorClass.TRUNCATE : ErrorClass.COUNT)
           .error(
@@ -260,7 +262,7 @@ final class Step implements Sink {
     } else if (target.isContiguous()) {
       source.pack(target.memory(), 0, bytes);
     } else {
-      Span between = schedule.landing(Math.min(bytes, COPY_CHUNK)).span;
+      Span between = schedule.landing(Math.min(bytes, COPY_CHUNK)).span();
       while (source.remaining() > 0) {
         long length = Math.min(source.remaining(), COPY_CHUNK);
         source.pack(between, 0, length);
@@ -274,6 +276,6 @@ final class Step implements Sink {
   }
 
   private static Span span(Store store) {
-    return ((Packed) store).span;
+    return ((Packed) store).span();
   }
 }

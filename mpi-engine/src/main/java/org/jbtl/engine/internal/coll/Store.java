@@ -1,7 +1,8 @@
 package org.jbtl.engine.internal.coll;
 
 import org.jbtl.btl.Convertor;
-import org.jbtl.mpool.Span;
+import org.jbtl.engine.internal.datatype.FlatMemory;
+import org.jspecify.annotations.Nullable;
 
 /** Memory that the steps of a schedule read and write. */
 sealed interface Store permits Blocks, Packed {
@@ -10,9 +11,9 @@ sealed interface Store permits Blocks, Packed {
    */
   Convertor bind(Convertor into, long at, long length);
 
-  /** Returns the memory that {@link #flatOffset} refers to. */
-  Span span();
+  /** Returns the owner of every {@link #place}. */
+  @Nullable Object owner();
 
-  /** Returns where in {@link #span} block or offset {@code at} starts, or -1 if it has gaps. */
-  long flatOffset(long at);
+  /** Returns the same bytes as a {@link FlatMemory} place, or NONE if they need a convertor. */
+  long place(long at, long length);
 }

@@ -177,19 +177,17 @@ public final class Team {
     return star;
   }
 
+  /** Returns whether an allreduce of this length is recursive doubling among all ranks. */
+  boolean doublesAmongAll(long bytes) {
+    return hosts == null && !star && !isInter() && bytes < pool.longThreshold;
+  }
+
   /**
-   * Returns whether an allreduce of this length is recursive doubling among all ranks, and a call
-   * of its own. Until it takes a schedule or advances the counter, the monitor sees it as yet to
-   * come.
+   * Returns whether a call of its own may begin. Until that takes a schedule or advances the
+   * counter, the monitor sees it as yet to come.
    */
-  boolean mayDoubleWithoutSchedule(long bytes) {
-    return hosts == null
-        && !star
-        && !isInter()
-        && bytes < pool.longThreshold
-        && composite == null
-        && revocation == null
-        && !pool.worker.isProgressing();
+  boolean mayCallWithoutSchedule() {
+    return composite == null && revocation == null && !pool.worker.isProgressing();
   }
 
   @Nullable Hosts hosts() {

@@ -16,6 +16,7 @@ import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
 import org.jbtl.engine.internal.ContextIds;
 import org.jbtl.engine.internal.Worker;
+import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +119,7 @@ public final class Channel {
   public void revoke(MpiError cause) {
     revocation = cause;
     size = 0;
+    lanes = NO_LANES;
     layer.interrupt(this, cause);
     resumeSuspended();
   }
@@ -145,9 +147,14 @@ public final class Channel {
     return peer >= 0 && peer < size;
   }
 
-  Lane lane(int peer) {
+  /** Returns the lane to a rank that exists and has been used, or null. */
+  @Nullable Lane knownLane(int peer) {
     @Nullable Lane[] known = lanes;
-    Lane lane = peer >= 0 && peer < known.length ? known[peer] : null;
+    return peer >= 0 && peer < known.length ? known[peer] : null;
+  }
+
+  Lane lane(int peer) {
+    Lane lane = knownLane(peer);
     return lane != null ? lane : findLane(peer);
   }
 
@@ -159,19 +166,13 @@ public final class Channel {
     return posted.spare();
   }
 
-  /** Sends short bytes at once and returns true, or sends nothing and returns false. */
+  /** Sends short bytes from a {@link FlatMemory} place at once, or nothing and returns false. */
   public boolean trySendSigned(
-      Span data, long at, long length, int destination, int tag, int signature) {
-    return lane(destination)
-        .trySendInline(context, Wire.signed(rank, signature), tag, data, at, length);
-  }
-
-  /** The same for bytes at a native address. */
-  public boolean trySendSigned(long address, int length, int destination, int tag, int signature) {
+      @Nullable Object owner, long place, int length, int destination, int tag, int signature) {
     Lane lane = lane(destination);
     long room = lane.tryClaimInline(context, Wire.signed(rank, signature), tag, length);
     if (room != 0) {
-      Raw.copy(address, room, length);
+      FlatMemory.read(owner, place, room, length);
       lane.commitInline(length, false);
     }
     return room != 0;
@@ -288,16 +289,24 @@ public final class Channel {
     Endpoint endpoint = lane.endpoint;
     int kind = worker.awaitPeek(endpoint);
     while (kind == Wire.INLINE) {
-      Span message = endpoint.peeked();
-      long length = message.size() - Wire.INLINE_BYTES;
-      if (!posted.offer(message)) {
-        break;
+      kind = posted.takeInOrder(this, lane);
+      if (kind == Wire.INLINE) {
+        kind = takeOutOfOrder(lane);
       }
-      endpoint.take();
-      lane.flow.consumed(length);
-      kind = posted.isEmpty() ? Endpoint.NOTHING : endpoint.peek();
     }
     worker.progressNowAndThen();
+  }
+
+  /** Returns the transport's tag of the next message, if this one has found its receive. */
+  private int takeOutOfOrder(Lane lane) {
+    Span message = lane.endpoint.peeked();
+    long length = message.size() - Wire.INLINE_BYTES;
+    if (!posted.offer(message)) {
+      return Endpoint.NOTHING;
+    }
+    lane.endpoint.take();
+    lane.flow.consumed(length);
+    return posted.isEmpty() ? Endpoint.NOTHING : lane.endpoint.peek();
   }
 
   /**
@@ -412,6 +421,11 @@ public final class Channel {
   public void start(Receive receive, int source, int tag) {
     receive.begin(this, source, tag);
     post(receive, source, tag);
+  }
+
+  /** Returns a receive that waits in line and is yet to be begun, or null if it is not so easy. */
+  @Nullable Receive lineUp() {
+    return layer.unexpected.isEmpty() && !layer.isTroubled() ? posted.lineUp() : null;
   }
 
   /** Gives a receive that has been begun its message, or has it wait for one. */
@@ -530,7 +544,7 @@ public final class Channel {
   }
 
   private Lane findLane(int peer) {
-    if (peer >= MOST_NEAR) {
+    if (peer >= MOST_NEAR || revocation != null) {
       return findFarLane(peer);
     }
     if (peer >= lanes.length) {

@@ -97,7 +97,11 @@ final class FlowControl {
 
   /** Notes that an eager message no longer takes memory here. */
   void consumed(long length) {
-    owed += length + ENVELOPE_COST;
+    consumed(length, 1);
+  }
+
+  void consumed(long bytes, int messages) {
+    owed += bytes + (long) messages * ENVELOPE_COST;
     if (owed >= batch) {
       returnCredit();
     }

@@ -164,22 +164,6 @@ final class Lane {
     }
   }
 
-  /** Sends short bytes at once, unless something is ahead of them or there is no room. */
-  boolean trySendInline(long context, int source, int tag, Span data, long at, long length) {
-    Span room = backlogged ? null : claimInline(context, source, tag, length);
-    if (room == null) {
-      return false;
-    }
-    try {
-      Span.copy(data, at, room, Wire.INLINE_BYTES, length);
-    } catch (RuntimeException e) {
-      endpoint.abandon();
-      throw e;
-    }
-    commitInline(length, false);
-    return true;
-  }
-
   boolean sendInline(long context, int source, int tag, Convertor data) {
     long length = data.size();
     Span room = claimInline(context, source, tag, length);

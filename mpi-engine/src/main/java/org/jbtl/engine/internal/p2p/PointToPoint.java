@@ -36,28 +36,21 @@ public final class PointToPoint {
     Worker worker = on.worker();
     worker.enter();
     try {
-      if (tag < 0 || !on.hasRank(destination)) {
-        checkSend(on, buffer, offset, count, type, destination, tag);
-        return Operation.COMPLETED;
-      }
-      if (mode == SendMode.SYNCHRONOUS) {
-        return sendSynchronously(on, buffer, offset, count, type, destination, tag);
-      }
-      Lane lane = on.lane(destination);
-      long bytes = type.shortLength(count);
-      boolean inline = bytes <= lane.inlineLimit;
+      Lane lane = on.knownLane(destination);
+      long bytes = type.shortRun(count);
       // Looked up first: the peer polls the claimed line, so its stores should follow closely.
-      Object flat =
-          inline ? FlatMemory.handleOf(buffer, offset, type.shortRun(count), false) : null;
-      long room = inline ? lane.tryClaimInline(on.context, on.rank, tag, bytes) : 0;
-      if (room == 0) {
-        return queue(on, mode, buffer, offset, count, type, destination, tag);
+      long flat =
+          lane == null || tag < 0 || mode == SendMode.SYNCHRONOUS || bytes > lane.inlineLimit
+              ? FlatMemory.NONE
+              : FlatMemory.locate(buffer, offset, bytes, false);
+      long room =
+          lane == null || flat == FlatMemory.NONE
+              ? 0
+              : lane.tryClaimInline(on.context, on.rank, tag, bytes);
+      if (lane == null || room == 0) {
+        return sendOtherwise(on, mode, buffer, offset, count, type, destination, tag);
       }
-      if (flat != null) {
-        FlatMemory.read(buffer, flat, offset, room, (int) bytes);
-      } else {
-        pack(on, lane, buffer, offset, count, type, room);
-      }
+      FlatMemory.read(buffer, flat, room, (int) bytes);
       lane.commitInline(bytes, mode == SendMode.NONBLOCKING);
       return Operation.COMPLETED;
     } finally {
@@ -117,12 +110,15 @@ public final class PointToPoint {
       }
       Lane lane = on.lane(source);
       long capacity = type.shortRun(count);
-      Object flat =
-          capacity > lane.inlineLimit ? null : FlatMemory.handleOf(buffer, offset, capacity, true);
-      int length = flat == null ? Channel.NOT_NEXT : on.awaitOn(lane, source, tag, 0, capacity);
-      if (flat == null
+      long flat =
+          capacity > lane.inlineLimit
+              ? FlatMemory.NONE
+              : FlatMemory.locate(buffer, offset, capacity, true);
+      int length =
+          flat == FlatMemory.NONE ? Channel.NOT_NEXT : on.awaitOn(lane, source, tag, 0, capacity);
+      if (flat == FlatMemory.NONE
           || length == Channel.NOT_NEXT
-          || !FlatMemory.write(buffer, flat, offset, on.nextData(), length)) {
+          || !FlatMemory.write(buffer, flat, on.nextData(), length)) {
         return Channel.NOT_NEXT;
       }
       long taken = (long) on.nextTag() << Integer.SIZE | length;
@@ -151,15 +147,25 @@ public final class PointToPoint {
       int source,
       int tag) {
     long capacity = type.shortRun(count);
-    Object flat =
+    long flat =
         tag >= ANY_TAG && (on.hasRank(source) || source == ANY_SOURCE)
-            ? FlatMemory.handleOf(buffer, offset, capacity, true)
-            : null;
-    if (flat == null) {
+            ? FlatMemory.locate(buffer, offset, capacity, true)
+            : FlatMemory.NONE;
+    if (flat == FlatMemory.NONE) {
       return match(on, buffer, offset, count, type, source, tag);
     }
+    Receive receive = on.lineUp();
+    if (receive == null) {
+      return post(on, buffer, flat, capacity, source, tag);
+    }
+    receive.beginFlat(on, buffer, flat, capacity, source, tag);
+    return receive;
+  }
+
+  private static Operation post(
+      Channel on, @Nullable Object buffer, long flat, long capacity, int source, int tag) {
     Receive receive = on.newReceive();
-    receive.beginFlat(on, buffer, flat, offset, capacity, source, tag);
+    receive.beginFlat(on, buffer, flat, capacity, source, tag);
     on.post(receive, source, tag);
     return receive;
   }
@@ -243,9 +249,36 @@ public final class PointToPoint {
       int source,
       int tag) {
     checkSource(on, source, tag);
-    if (FlatMemory.handleOf(buffer, offset, type.shortRun(count), true) == null) {
+    if (FlatMemory.locate(buffer, offset, type.shortRun(count), true) == FlatMemory.NONE) {
       type.bind(on.scratch(), buffer, offset, count, true).clear();
     }
+  }
+
+  private static Operation sendOtherwise(
+      Channel on,
+      SendMode mode,
+      @Nullable Object buffer,
+      long offset,
+      long count,
+      TypeMap type,
+      int destination,
+      int tag) {
+    if (tag < 0 || !on.hasRank(destination)) {
+      checkSend(on, buffer, offset, count, type, destination, tag);
+      return Operation.COMPLETED;
+    }
+    if (mode == SendMode.SYNCHRONOUS) {
+      return sendSynchronously(on, buffer, offset, count, type, destination, tag);
+    }
+    Lane lane = on.lane(destination);
+    long bytes = type.shortLength(count);
+    long room = lane.tryClaimInline(on.context, on.rank, tag, bytes);
+    if (room == 0) {
+      return queue(on, mode, buffer, offset, count, type, destination, tag);
+    }
+    pack(on, lane, buffer, offset, count, type, room);
+    lane.commitInline(bytes, mode == SendMode.NONBLOCKING);
+    return Operation.COMPLETED;
   }
 
   private static Operation sendSynchronously(
@@ -258,14 +291,14 @@ public final class PointToPoint {
       int tag) {
     Lane lane = on.lane(destination);
     long bytes = type.shortRun(count);
-    Object flat = FlatMemory.handleOf(buffer, offset, bytes, false);
-    long room = flat == null ? 0 : lane.tryClaimSync(on.context, on.rank, tag, bytes);
-    if (flat == null || room == 0) {
+    long flat = FlatMemory.locate(buffer, offset, bytes, false);
+    long room = flat == FlatMemory.NONE ? 0 : lane.tryClaimSync(on.context, on.rank, tag, bytes);
+    if (flat == FlatMemory.NONE || room == 0) {
       return queue(on, SendMode.SYNCHRONOUS, buffer, offset, count, type, destination, tag);
     }
     Send send = on.newSend();
     long id = send.startSync(on, lane, destination, tag, bytes);
-    FlatMemory.read(buffer, flat, offset, room, (int) bytes);
+    FlatMemory.read(buffer, flat, room, (int) bytes);
     lane.commitSync(room, bytes, id);
     return send;
   }

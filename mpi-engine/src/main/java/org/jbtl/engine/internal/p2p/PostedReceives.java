@@ -3,6 +3,7 @@ package org.jbtl.engine.internal.p2p;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jbtl.btl.Endpoint;
 import org.jbtl.engine.internal.match.PostedQueue;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Raw;
@@ -46,6 +47,17 @@ final class PostedReceives {
     return resident != null && resident.isVacant() ? resident : layer.newReceive();
   }
 
+  /** Returns a receive that has joined the line and is yet to be begun, if one is seated there. */
+  @Nullable Receive lineUp() {
+    Receive resident = seats[tail & (seats.length - 1)];
+    if (resident == null || !resident.isVacant() || filedCount != 0) {
+      return null;
+    }
+    resident.inLine = true;
+    tail++;
+    return resident;
+  }
+
   void add(Receive receive) {
     if (filedCount != 0) {
       file(receive);
@@ -77,6 +89,41 @@ final class PostedReceives {
     }
     leaveLine(found);
     return true;
+  }
+
+  /**
+   * Takes INLINE messages, from the one that the lane has peeked at, while each is named by the
+   * receive at the head of the line. Returns the transport's tag of the first that is left.
+   */
+  int takeInOrder(Channel on, Lane lane) {
+    Endpoint endpoint = lane.endpoint;
+    Span message = endpoint.peeked();
+    @Nullable Receive[] line = seats;
+    int first = head;
+    long bytes = 0;
+    int kind = Wire.INLINE;
+    while (kind == Wire.INLINE && head != tail) {
+      Receive receive = Objects.requireNonNull(line[head & (line.length - 1)]);
+      long at = message.address();
+      long length = message.size() - Wire.INLINE_BYTES;
+      if (length < 0 || !receive.inLine || Raw.getLong(at, Wire.CONTEXT) != on.context) {
+        break;
+      }
+      long pair = Raw.getLong(at, Wire.SOURCE);
+      if (!receive.names(on, (int) pair, Wire.tag(pair))
+          || pair < 0
+          || !receive.takeNamed(at + Wire.INLINE_BYTES, length)) {
+        break;
+      }
+      receive.inLine = false;
+      bytes += length;
+      endpoint.take();
+      kind = ++head == tail ? Endpoint.NOTHING : endpoint.peek();
+    }
+    int taken = head - first;
+    skipServed();
+    lane.flow.consumed(bytes, taken);
+    return kind;
   }
 
   /** Removes and returns the oldest receive that this message fits. */
@@ -136,6 +183,10 @@ final class PostedReceives {
 
   private void leaveLine(Receive receive) {
     receive.inLine = false;
+    skipServed();
+  }
+
+  private void skipServed() {
     while (head != tail && !at(head).inLine) {
       head++;
     }

@@ -48,11 +48,10 @@ public final class Receive extends Operation implements Outgoing, Completion {
   private @Nullable Convertor data;
   private @Nullable MatchedSend matched;
 
-  /** A {@link FlatMemory} handle that stands in for {@link #data} until that proves necessary. */
-  private @Nullable Object flat;
+  /** A {@link FlatMemory} place that stands in for {@link #data} until that proves necessary. */
+  private long flat = FlatMemory.NONE;
 
   private @Nullable Object flatOwner;
-  private long flatOffset;
   private @Nullable Sink sink;
   private @Nullable Channel channel;
   private @Nullable MpiError problem;
@@ -146,7 +145,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   @Override
   public void tryComplete() {
-    if (inLine && flat != null) {
+    if (inLine && flat != FlatMemory.NONE) {
       channel().serve(source, capacity);
     }
   }
@@ -175,18 +174,16 @@ public final class Receive extends Operation implements Outgoing, Completion {
     proceed(TO_SEND_FIN);
   }
 
-  /** As {@link #begin}, with a {@link FlatMemory} handle in place of {@link #data()}. */
+  /** As {@link #begin}, with a {@link FlatMemory} place for {@link #data()}. */
   void beginFlat(
       Channel on,
       @Nullable Object buffer,
-      Object handle,
-      long offset,
+      long place,
       long bytes,
       int wantedSource,
       int wantedTag) {
-    flat = handle;
+    flat = place;
     flatOwner = buffer;
-    flatOffset = offset;
     capacity = bytes;
     await(on, wantedSource, wantedTag);
   }
@@ -223,18 +220,40 @@ public final class Receive extends Operation implements Outgoing, Completion {
         && channel().context == context;
   }
 
+  /** Returns whether it waits for just this envelope, whose tag is not negative. */
+  @SuppressWarnings("ReferenceEquality") // channels have no other equality
+  boolean names(Channel on, int sender, int sentTag) {
+    return tag == sentTag && source == sender && channel == on;
+  }
+
   /** Takes a whole message that it accepts, or returns false to be given it as usual. */
   boolean takeFlat(long pair, long address, long count) {
-    if (flat == null
+    if (!fill(address, count)) {
+      return false;
+    }
+    takeEnvelope(pair);
+    finish();
+    return true;
+  }
+
+  /** The same for a message that it {@link #names}. */
+  boolean takeNamed(long address, long count) {
+    if (!fill(address, count)) {
+      return false;
+    }
+    finish();
+    return true;
+  }
+
+  private boolean fill(long address, long count) {
+    if (flat == FlatMemory.NONE
         || count > capacity
-        || !FlatMemory.write(flatOwner, flat, flatOffset, address, (int) count)) {
+        || !FlatMemory.write(flatOwner, flat, address, (int) count)) {
       return false;
     }
     dropFlat();
-    takeEnvelope(pair);
     length = count;
     stage = IDLE;
-    finish();
     return true;
   }
 
@@ -378,7 +397,7 @@ public final class Receive extends Operation implements Outgoing, Completion {
   void resume() {
     restart();
     stage = POSTED;
-    if (flat == null) {
+    if (flat == FlatMemory.NONE) {
       TypeMap.retain(data());
     }
     channel().post(this, source, tag);
@@ -397,7 +416,9 @@ public final class Receive extends Operation implements Outgoing, Completion {
 
   private void await(Channel on, int wantedSource, int wantedTag) {
     restart();
-    channel = on;
+    if (!on.equals(channel)) {
+      channel = on; // only on change, to skip the collector's write barrier
+    }
     source = wantedSource;
     tag = wantedTag;
     length = 0;
@@ -425,14 +446,14 @@ public final class Receive extends Operation implements Outgoing, Completion {
   }
 
   private void unflatten() {
-    if (flat != null) {
-      data().prepare(FlatMemory.memoryOf(flat), flatOffset, capacity);
+    if (flat != FlatMemory.NONE) {
+      FlatMemory.prepare(data(), flatOwner, flat, capacity);
       dropFlat();
     }
   }
 
   private void dropFlat() {
-    flat = null;
+    flat = FlatMemory.NONE;
     flatOwner = null;
   }
 

@@ -32,6 +32,10 @@ final class UnexpectedMessages {
     return arrivals;
   }
 
+  boolean isEmpty() {
+    return size == 0;
+  }
+
   boolean hasPointToPoint() {
     return !pointToPoint.isEmpty();
   }

@@ -61,15 +61,15 @@ public final class Accesses {
       long displacement,
       long targetBytes) {
     long address = bytes == targetBytes ? mappedRun(epochs.admitted(rank), displacement, bytes) : 0;
-    Object flat = address == 0 ? null : FlatMemory.handleOf(buffer, offset, bytes, !putting);
-    if (flat == null) {
+    long flat = address == 0 ? FlatMemory.NONE : FlatMemory.locate(buffer, offset, bytes, !putting);
+    if (flat == FlatMemory.NONE) {
       return false;
     }
     if (putting) {
-      FlatMemory.read(buffer, flat, offset, address, (int) bytes);
+      FlatMemory.read(buffer, flat, address, (int) bytes);
       return true;
     }
-    return FlatMemory.write(buffer, flat, offset, address, (int) bytes);
+    return FlatMemory.write(buffer, flat, address, (int) bytes);
   }
 
   /**
@@ -96,15 +96,14 @@ public final class Accesses {
         || !type.isComputableIn(Element.heldBy(result))) {
       return false;
     }
-    Object from = FlatMemory.handleOf(origin, originOffset, bytes, false);
-    Object to = result == null ? from : FlatMemory.handleOf(result, resultOffset, bytes, true);
-    if (from == null || to == null) {
+    long from = FlatMemory.locate(origin, originOffset, bytes, false);
+    long to = result == null ? from : FlatMemory.locate(result, resultOffset, bytes, true);
+    if (from == FlatMemory.NONE || to == FlatMemory.NONE) {
       return false;
     }
-    FlatMemory.read(origin, from, originOffset, mapped.shortOperand(), (int) bytes);
+    FlatMemory.read(origin, from, mapped.shortOperand(), (int) bytes);
     return mapped.accumulateShort(target, address, (int) bytes, Reduction.withCode(operation))
-        && (result == null
-            || FlatMemory.write(result, to, resultOffset, mapped.shortResult(), (int) bytes));
+        && (result == null || FlatMemory.write(result, to, mapped.shortResult(), (int) bytes));
   }
 
   /**

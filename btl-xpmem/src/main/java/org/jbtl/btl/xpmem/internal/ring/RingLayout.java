@@ -5,7 +5,6 @@ package org.jbtl.btl.xpmem.internal.ring;
  *
  * <pre>
  *   0  consumed: the reader's position, published in batches
- *  64  a word that the writer stores to, and nobody loads
  * 128  records, each either half a cache line or running to the end of one:
  *        header (8): the lap's stamp (31 bits) | whether it is half a line (1) | tag (8) | length (24)
  *        payload
@@ -19,7 +18,6 @@ package org.jbtl.btl.xpmem.internal.ring;
  */
 public final class RingLayout {
   static final int CONSUMED = 0;
-  static final int SPARE = 64;
   static final int RECORDS = 128;
   static final int HEADER_BYTES = 8;
 

@@ -23,11 +23,17 @@ public final class RingWriter {
   /** Prepared lines help only while they stay in this core's first cache. */
   private static final int MOST_PREPARED = 32 * 1024;
 
+  /** Ranks that take turns write less, and their next message would wait behind the stores. */
+  private static final int LEAST_PREPARED = 4 * CACHE_LINE;
+
   /** A message that arrives meanwhile waits for this many bytes to be stored. */
   private static final int PREPARED_AT_ONCE = 1024;
 
   /** As the reader finishes a burst, its processor fetches about so much of what was prepared. */
   private static final int PREFETCHED = 1024;
+
+  /** Leaves nothing of two numbers in 512. */
+  private static final int NOT_NOW_AND_THEN = 0x1FE;
 
   /** Copied from, since the JDK's fill is a slow loop at these lengths. */
   private static final long ZEROS = Arena.global().allocate(PREPARED_AT_ONCE, CACHE_LINE).address();
@@ -50,11 +56,18 @@ public final class RingWriter {
   private long clearUntil;
 
   private int lastArrivals;
+
+  /** Counts the claims since the last pause that followed an arrival. */
+  private int turns;
+
   private long claimedHeader;
   private long claimedEnd;
 
-  /** The cursor when {@link #prepare} last had nothing to do. */
+  /** The cursor at the last pause, or a later address if {@link #prepare} has more to do. */
   private long restsAt;
+
+  @SuppressWarnings("unused") // the JIT would drop a load that is not kept
+  private long prefetched;
 
   private long lastPause;
   private long prepared;
@@ -93,18 +106,24 @@ public final class RingWriter {
   }
 
   private long claimRecord(int tag, int length, int arrivals) {
-    // No branches here or in publish: the JIT would drop one, and start again at the first stream.
-    int change = arrivals ^ lastArrivals;
-    int half = RingLayout.fitsHalf(length) & ~(change | -change) >>> 31;
-    lastArrivals = arrivals;
-    long end = RingLayout.recordEnd(cursor, length, half);
+    // Some turns pass for a stream, or the JIT would drop that branch and start again at the first.
+    int turn = (arrivals ^ lastArrivals) * (~arrivals & NOT_NOW_AND_THEN);
+    int mark = stamp | 1;
+    long end = cursor + CACHE_LINE / 2;
+    if ((turn | (RingLayout.fitsHalf(length) - 1)) != 0) {
+      mark = stamp;
+      end = RingLayout.recordEnd(cursor, length, 0);
+      turns += (turn | -turn) >>> 31;
+      lastArrivals = arrivals;
+    }
     if (end >= clearUntil) {
       if (!makeRoom(length)) {
         return FULL;
       }
-      end = RingLayout.recordEnd(cursor, length, half);
+      end = RingLayout.recordEnd(cursor, length, mark & 1);
+      mark = stamp | (mark & 1);
     }
-    claimedHeader = RingLayout.header(stamp | half, tag, length);
+    claimedHeader = RingLayout.header(mark, tag, length);
     claimedEnd = end;
     // Old payload may happen to look like the next header. Loading it hits this core's cache, where
     // clearing it every time would take the line from the reader. It is done here so that nothing
@@ -119,11 +138,13 @@ public final class RingWriter {
   public void publish() {
     Raw.putLongRelease(cursor, claimedHeader);
     cursor = claimedEnd;
-    // Takes the next line before the reader looks there. If the next message is written first, it
-    // then crosses between the processors once, where it would twice.
-    long inStream = -RingLayout.half(claimedHeader);
-    Raw.putLong(
-        cursor + ((base + RingLayout.SPARE - cursor) & inStream), RingLayout.header(~stamp, 0, 0));
+    if (RingLayout.half(claimedHeader) == 0) {
+      // Takes the next line before the reader looks there. If the next message is written first, it
+      // then crosses between the processors once, where it would twice.
+      Raw.putLong(cursor, RingLayout.header(~stamp, 0, 0));
+      // The next claim looks at the line after that, and its stores would wait for the load.
+      prefetched = Raw.getLong(cursor, CACHE_LINE);
+    }
     if (RingLayout.namesTray(claimedHeader)) {
       trays.send();
     }
@@ -131,17 +152,24 @@ public final class RingWriter {
 
   /**
    * Uses an idle moment, with no claim open, to take cache lines back from the reader: as many as
-   * were written since the last such moment. The next messages then need not wait for them.
+   * were written in each turn since the last such moment. The next messages then need not wait for
+   * them.
    */
   public void prepare() {
-    if (cursor != restsAt) {
+    if (((cursor - restsAt) & -LEAST_PREPARED) != 0) {
       takeLines();
+    } else {
+      restsAt = cursor;
+      lastPause = position();
+      turns = 0;
     }
   }
 
   private void takeLines() {
     long position = position();
-    long written = Math.min(position - lastPause, MOST_PREPARED) & -2 * CACHE_LINE;
+    long perTurn = (position - lastPause) / Math.max(turns, 1);
+    long written = perTurn < LEAST_PREPARED ? 0 : Math.min(perTurn, MOST_PREPARED) & -CACHE_LINE;
+    turns = 0;
     // The reader is watching the cursor's own line.
     long nextLine = (position + CACHE_LINE) & -CACHE_LINE;
     long from = Math.max(prepared, nextLine);

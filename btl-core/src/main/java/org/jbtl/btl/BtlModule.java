@@ -403,10 +403,7 @@ public abstract class BtlModule implements AutoCloseable {
       try {
         handler.onMessage(from, message);
       } catch (BtlException e) {
-        if (e.reason() != Reason.PROTOCOL || e.endedEndpoint) {
-          throw e;
-        }
-        from.fail(Reason.PROTOCOL, String.valueOf(e.getMessage()), e);
+        from.failIfMalformed(e);
       }
     } else {
       dispatchUnhandled(from, tag, message);

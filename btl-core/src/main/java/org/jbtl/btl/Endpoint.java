@@ -277,6 +277,14 @@ public abstract class Endpoint {
   }
 
   /**
+   * Returns whether long data is better put than got, as where software answers each get with
+   * messages.
+   */
+  public boolean prefersPut() {
+    return false;
+  }
+
+  /**
    * Returns where this process may load and store all that a key opens, or 0 if it cannot. The
    * processor's atomics work there. Ask before each access: the address lasts only until the next
    * {@code progress}.
@@ -410,8 +418,20 @@ public abstract class Endpoint {
   protected final void deliverData(long data) {
     RemoteDataHandler handler = module.remoteDataHandler;
     if (handler != null && failure == null) {
-      handler.onRemoteData(this, data);
+      try {
+        handler.onRemoteData(this, data);
+      } catch (BtlException e) {
+        failIfMalformed(e);
+      }
     }
+  }
+
+  /** Gives up a peer whose message a handler has refused, and throws any other error on. */
+  final void failIfMalformed(BtlException e) {
+    if (e.reason() != Reason.PROTOCOL || e.endedEndpoint) {
+      throw e;
+    }
+    fail(Reason.PROTOCOL, String.valueOf(e.getMessage()), e);
   }
 
   /** Returns an exception whose message names the peer, its host and the transport. */

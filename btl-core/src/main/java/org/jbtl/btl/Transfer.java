@@ -53,6 +53,7 @@ public final class Transfer extends Descriptor {
   private long remoteLength;
   private Kind kind = Kind.PUT;
   private boolean hasData;
+  private boolean completesLocally;
   private long data;
   private AtomicOperation operation = AtomicOperation.FETCH_ADD;
   private long operand;
@@ -103,6 +104,15 @@ public final class Transfer extends Descriptor {
     require(State.HELD, "change");
     hasData = true;
     data = value;
+    return this;
+  }
+
+  /**
+   * As {@link #withData}, for a put of whose arrival only the target need know. It may complete as
+   * soon as its local ranges can be reused, and a flush does not cover it.
+   */
+  public Transfer withDataUnconfirmed(long value) {
+    withData(value).completesLocally = true;
     return this;
   }
 
@@ -186,6 +196,11 @@ public final class Transfer extends Descriptor {
   /** Returns whether {@link #withData} was called. */
   public boolean hasData() {
     return hasData;
+  }
+
+  /** Returns whether {@link #withDataUnconfirmed} was called. */
+  public boolean completesLocally() {
+    return completesLocally;
   }
 
   /** Returns what {@link #withData} was given. */
@@ -278,6 +293,7 @@ public final class Transfer extends Descriptor {
     localLength = 0;
     remoteLength = 0;
     hasData = false;
+    completesLocally = false;
     awaitsOlder = false;
   }
 

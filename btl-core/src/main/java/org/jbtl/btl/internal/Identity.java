@@ -16,7 +16,7 @@ import org.jbtl.mpool.internal.Entropy;
 /** Where one rank runs: the first thing that ranks tell each other. */
 public final class Identity {
   /** Covers everything that the core and the message layer send. */
-  private static final int PROTOCOL_VERSION = 5;
+  private static final int PROTOCOL_VERSION = 6;
 
   private static final int SECRET_BYTES = 32;
 

@@ -212,7 +212,8 @@ final class RmaCases {
       Memory kind = i == lengths.length - 1 ? Memory.BYTES : Memory.MODULE;
       Span source = rank.allocate(kind, Bytes.pattern(rank.me(), i, lengths[i]));
       Transfer put = remote.transfer(source, window.key(), (long) i * big);
-      put.withData(i % 2 == 0 ? mark | i : i).put(remote.outcomes.next());
+      long data = i % 2 == 0 ? mark | i : i;
+      (i < 2 ? put.withData(data) : put.withDataUnconfirmed(data)).put(remote.outcomes.next());
     }
     rank.await("completion data", () -> announced.size() >= lengths.length);
     remote.settle();

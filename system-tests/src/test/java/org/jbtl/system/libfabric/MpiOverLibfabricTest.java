@@ -73,7 +73,7 @@ class MpiOverLibfabricTest {
               "fetched 2 and 7",
               "long put: 1 native_put",
               "get: 1 native_get",
-              "long message: 1 native_get");
+              "long message: 1 rma_with_data");
     }
   }
 

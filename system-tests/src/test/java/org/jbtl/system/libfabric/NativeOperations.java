@@ -59,7 +59,7 @@ final class NativeOperations {
     win.free();
     report(
         "long message",
-        "native_get",
+        "rma_with_data",
         () ->
             MPI.COMM_WORLD.sendRecv(data, LONGS, MPI.LONG, peer, 0, old, LONGS, MPI.LONG, peer, 0));
     MPI.Finalize();

@@ -72,6 +72,11 @@ final class EfaEndpoint extends Endpoint {
   }
 
   @Override
+  public boolean prefersPut() {
+    return hardware.provider.startsWith("tcp") && module.rma.offers(this, Transfer.Kind.PUT);
+  }
+
+  @Override
   public String device() {
     return hardware.device;
   }

@@ -227,7 +227,7 @@ final class RdmaOperation {
       hasPiece = pieces.next(longest);
     }
     slot.use = transfer().kind() == Transfer.Kind.PUT ? Slot.Use.WRITE : Slot.Use.READ;
-    slot.flags = 0;
+    slot.flags = Fi.DELIVERY_COMPLETE;
     // Writes are not ordered, so only one that is the whole transfer can announce it.
     long data = length == transfer().length() ? takeData(slot) : 0;
     Request.sealRma(slot.request, locals, remotes, endpoint().sendQueue.peer(), slot.context, data);
@@ -249,7 +249,7 @@ final class RdmaOperation {
         whole.length(),
         whole.key(0).handle());
     slot.use = Slot.Use.WRITE;
-    slot.flags = Fi.INJECT;
+    slot.flags = Fi.INJECT | Fi.DELIVERY_COMPLETE;
     Request.sealRma(slot.request, 1, 1, endpoint().sendQueue.peer(), slot.context, takeData(slot));
     hasPiece = false;
     endpoint().counters().increment(INJECTS);
@@ -293,6 +293,9 @@ final class RdmaOperation {
       return 0;
     }
     slot.flags |= Fi.REMOTE_CQ_DATA;
+    if (whole.completesLocally()) {
+      slot.flags &= ~Fi.DELIVERY_COMPLETE;
+    }
     dataSent = true;
     endpoint().counters().increment(WITH_DATA);
     return word;

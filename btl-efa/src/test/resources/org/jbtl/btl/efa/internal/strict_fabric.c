@@ -322,7 +322,7 @@ static ssize_t transmit(struct object *ep, uint64_t kind, const struct fi_msg_rm
     remote = *request->rma_iov;
     DEMAND(remote.len == length && remote.key >> 32 == 0);
     remote.addr = offset_in(remote.key, remote.addr);
-    DEMAND(kind == FI_READ || (flags & FI_DELIVERY_COMPLETE));
+    DEMAND(kind == FI_READ || (flags & (FI_DELIVERY_COMPLETE | FI_REMOTE_CQ_DATA)));
     DEMAND(!(flags & FI_REMOTE_CQ_DATA) || request->data >> 32 == 0);
   }
   if (ep->sending == DEPTH || chance(eagain_percent)) return -FI_EAGAIN;

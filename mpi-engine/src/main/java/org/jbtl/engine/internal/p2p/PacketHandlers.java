@@ -6,6 +6,7 @@ import org.jbtl.btl.BtlModule;
 import org.jbtl.btl.Endpoint;
 import org.jbtl.btl.MessageHandler;
 import org.jbtl.btl.PlacingHandler;
+import org.jbtl.btl.RemoteDataHandler;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.rail.RailKeys;
@@ -35,6 +36,7 @@ final class PacketHandlers {
     module.onMessage(Wire.SIGNAL, new SignalHandler());
     module.onMessage(Wire.NOTICE, new NoticeHandler());
     module.onMessage(Wire.CONTROL, layer.control());
+    module.onRemoteData(new PutHandler());
   }
 
   /** Gives a message that came early to its receive. */
@@ -268,13 +270,7 @@ final class PacketHandlers {
         case Wire.EXHAUSTED -> lane.flow.onExhausted();
         case Wire.OVERFLOW -> lane.refuseHeldBack(lane.flow.onOverflow(value));
         case Wire.CANCEL -> withdraw(lane, value);
-        case Wire.PUT_DONE -> {
-          Receive receive = layer.receives.get(value);
-          if (receive == null || !receive.awaitsPutFrom(lane)) {
-            throw Wire.malformed("the end of a put that nobody asked for");
-          }
-          receive.putDone(message.getInt(Wire.SIGNAL_FLAGS));
-        }
+        case Wire.PUT_FAILED -> endPut(lane, value, Wire.DAMAGED);
         default -> throw Wire.malformed("an unknown signal");
       }
     }
@@ -304,6 +300,21 @@ final class PacketHandlers {
               Wire.tag(pair),
               Wire.signature(pair),
               message.getInt(Wire.NOTICE_KIND)));
+    }
+  }
+
+  private void endPut(Lane lane, long receiveId, int flags) {
+    Receive receive = layer.receives.get(receiveId);
+    if (receive == null || !receive.awaitsPutFrom(lane)) {
+      throw Wire.malformed("the end of a put that nobody asked for");
+    }
+    receive.putDone(flags);
+  }
+
+  private final class PutHandler implements RemoteDataHandler {
+    @Override
+    public void onRemoteData(Endpoint from, long receiveId) {
+      endPut(layer.laneOf(from), receiveId, 0);
     }
   }
 

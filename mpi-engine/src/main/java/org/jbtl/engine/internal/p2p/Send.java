@@ -35,7 +35,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     AWAITING_RECEIVER,
     TO_PUT,
     PUTTING,
-    TO_REPORT_PUT,
+    TO_REPORT_FAILED_PUT,
     /** Everything is with the transport, which may still be reading the memory. */
     SENT
   }
@@ -193,8 +193,8 @@ public final class Send extends Operation implements Outgoing, Completion {
     if (stage == Stage.TO_PUT && !put()) {
       return false;
     }
-    if (stage == Stage.TO_REPORT_PUT) {
-      if (!lane().signal(Wire.PUT_DONE, damage(), receiveId)) {
+    if (stage == Stage.TO_REPORT_FAILED_PUT) {
+      if (!lane().signal(Wire.PUT_FAILED, 0, receiveId)) {
         return false;
       }
       stage = Stage.SENT;
@@ -209,8 +209,10 @@ public final class Send extends Operation implements Outgoing, Completion {
     if (failure != null && problem == null) {
       problem = MpiError.from(failure);
     }
-    if (stage == Stage.PUTTING) {
-      stage = Stage.TO_REPORT_PUT;
+    if (stage == Stage.PUTTING && failure == null) {
+      taken();
+    } else if (stage == Stage.PUTTING) {
+      stage = Stage.TO_REPORT_FAILED_PUT;
       lane().submit(this);
     } else {
       if (failure != null) {
@@ -397,6 +399,7 @@ public final class Send extends Operation implements Outgoing, Completion {
     BtlModule module = via.endpoint.module();
     if (!data.isContiguous()
         || !module.has(Capability.GET)
+        || via.endpoint.prefersPut()
         || data.size() < via.endpoint.rmaThreshold(data.memory())) {
       return false;
     }
@@ -482,7 +485,10 @@ public final class Send extends Operation implements Outgoing, Completion {
     }
     stage = Stage.PUTTING;
     inFlight++;
-    transfer.addRemote(Objects.requireNonNull(target), 0, end).put(this);
+    transfer
+        .addRemote(Objects.requireNonNull(target), 0, end)
+        .withDataUnconfirmed(receiveId)
+        .put(this);
     return true;
   }
 

@@ -87,8 +87,8 @@ final class Wire {
   /** Signal: the receiver needs nothing more from this send. */
   static final int FIN = 0;
 
-  /** Signal: the put for this receive is complete. */
-  static final int PUT_DONE = 1;
+  /** Signal: the put for this receive has failed. One that succeeds names it in its data. */
+  static final int PUT_FAILED = 1;
 
   /**
    * Signal: this many more bytes of eager messages have been received. The flags hold the

@@ -163,9 +163,9 @@ public final class Port implements AutoCloseable {
     return readmsg.call(endpoint, request, Fi.COMPLETION);
   }
 
-  /** Starts an RMA {@link Request} as a write that completes once the target can see it. */
+  /** Starts an RMA {@link Request} as a write. */
   public long write(long request, long flags) {
-    return writemsg.call(endpoint, request, flags | Fi.COMPLETION | Fi.DELIVERY_COMPLETE);
+    return writemsg.call(endpoint, request, flags | Fi.COMPLETION);
   }
 
   /** Starts an {@link AtomicRequest}. */

@@ -36,6 +36,9 @@ final class Lane {
 
   private static final int LONGEST_IN_EXCHANGE = 32 * 1024;
 
+  /** So many sends to one peer in a row are the sides of a halo, and more are a stream. */
+  private static final int SENDS_PER_EXCHANGE = 4;
+
   final long process;
   final Endpoint endpoint;
   final FlowControl flow;
@@ -82,6 +85,8 @@ final class Lane {
 
   private boolean hasTurn;
   private long burst = -1;
+  private long queuedAtPoll = -1;
+  private long queuedSends;
 
   private boolean backlogged;
 
@@ -190,6 +195,13 @@ final class Lane {
       Wire.putEnvelope(room.address(), context, source, tag);
     }
     return room;
+  }
+
+  /** Counts a nonblocking send that is not inline, and returns whether it is well into a burst. */
+  boolean countQueuedSend() {
+    queuedSends = queuedAtPoll == layer.polls ? queuedSends + 1 : 1;
+    queuedAtPoll = layer.polls;
+    return queuedSends > SENDS_PER_EXCHANGE;
   }
 
   /** The first nonblocking send since the last progress leaves at once; the rest may be batched. */

@@ -348,6 +348,7 @@ public final class PointToPoint {
       data.pack(copy, 0, size);
       data.prepare(copy);
     }
+    send.inBurst = mode == SendMode.NONBLOCKING && on.lane(destination).countQueuedSend();
     on.start(send, destination, tag, mode == SendMode.SYNCHRONOUS);
     return send;
   }

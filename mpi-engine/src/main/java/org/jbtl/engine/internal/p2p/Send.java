@@ -17,6 +17,7 @@ import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.rail.RailKeys;
 import org.jbtl.mpool.Access;
+import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,12 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   /** Whether the receiver's transport has to hold each piece whole before it can be taken. */
   private boolean buffered;
+
+  /**
+   * Whether it is well into a burst of nonblocking sends. A receiver that can map their memory then
+   * copies it sooner than it could pass through the transport's, which has no time to come back.
+   */
+  boolean inBurst;
 
   private boolean cancelled;
   private boolean disowned;
@@ -106,6 +113,7 @@ public final class Send extends Operation implements Outgoing, Completion {
   public void release() {
     if (stage == Stage.IDLE) {
       data.clear();
+      inBurst = false;
       if (!leftInQueue) {
         restart();
         layer.recycle(this);
@@ -397,10 +405,11 @@ public final class Send extends Operation implements Outgoing, Completion {
 
   private boolean offerKey(Lane via) {
     BtlModule module = via.endpoint.module();
-    if (!data.isContiguous()
-        || !module.has(Capability.GET)
-        || via.endpoint.prefersPut()
-        || data.size() < via.endpoint.rmaThreshold(data.memory())) {
+    if (!data.isContiguous() || !module.has(Capability.GET) || via.endpoint.prefersPut()) {
+      return false;
+    }
+    long threshold = via.endpoint.rmaThreshold(data.memory());
+    if (data.size() < threshold && !(inBurst && threshold != Long.MAX_VALUE && isMapped(via))) {
       return false;
     }
     if (registration == null) {
@@ -411,6 +420,10 @@ public final class Send extends Operation implements Outgoing, Completion {
       return false;
     }
     return true;
+  }
+
+  private boolean isMapped(Lane via) {
+    return via.endpoint.mayMap() && SharedPool.contains(data.memory());
   }
 
   private void withdrawKey() {

@@ -89,7 +89,7 @@ final class Initiator {
     if (transfer.localCount() == 1
         && transfer.remoteCount() == 1
         && length <= home.chunkBytes
-        && !deservesHelp(transfer.local(0), checked, length)) {
+        && (isOneOfMany(length) || !deservesHelp(transfer.local(0), checked, length))) {
       return conclude(
           transfer,
           access(
@@ -187,6 +187,11 @@ final class Initiator {
       chunks.cut(length, home.chunkBytes);
     }
     return copyChunk(transfer);
+  }
+
+  /** Among many short transfers, each wait for the helper costs more than its half saves. */
+  private boolean isOneOfMany(long length) {
+    return current != null && length < home.helpThreshold;
   }
 
   private boolean deservesHelp(Span local, Region remote, long length) {

@@ -75,7 +75,7 @@ final class PeerMemory implements AutoCloseable {
     int cached = key.slot() & (CACHED_KEYS - 1);
     if (cachedSecrets[cached] == key.secret()
         && cachedLengths[cached] == key.length()
-        && theirs.isGranted(key.slot(), key.secret())) {
+        && (key.isTrusted() || theirs.isGranted(key.slot(), key.secret()))) {
       return cachedAddresses[cached];
     }
     boolean usable =

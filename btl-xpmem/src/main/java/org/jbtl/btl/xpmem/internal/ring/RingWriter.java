@@ -23,8 +23,8 @@ public final class RingWriter {
   /** Prepared lines help only while they stay in this core's first cache. */
   private static final int MOST_PREPARED = 32 * 1024;
 
-  /** Ranks that take turns write less, and their next message would wait behind the stores. */
-  private static final int LEAST_PREPARED = 4 * CACHE_LINE;
+  /** A single line is taken by {@link #publish}. More would only delay the next message. */
+  private static final int LEAST_PREPARED = 2 * CACHE_LINE;
 
   /** A message that arrives meanwhile waits for this many bytes to be stored. */
   private static final int PREPARED_AT_ONCE = 1024;

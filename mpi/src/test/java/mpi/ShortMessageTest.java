@@ -144,6 +144,29 @@ class ShortMessageTest {
 
   /** Stray messages make ranks leave the short way at any move, each at a different one. */
   @Test
+  void anAllReduceIsNotTakenForTheOneBeforeIt() {
+    MpiJob.run(
+        2,
+        () -> {
+          Comm twin = MPI.COMM_WORLD.dup();
+          twin.setErrhandler(MPI.ERRORS_RETURN);
+          int[] given = {twin.getRank() + 2, 5};
+          int[] result = new int[2];
+          twin.allReduce(given, result, 1, MPI.INT, MPI.SUM);
+          assertThat(result).containsExactly(5, 0);
+          twin.allReduce(given, result, 1, MPI.INT, MPI.PROD);
+          assertThat(result).containsExactly(6, 0);
+          twin.allReduce(given, result, 2, MPI.INT, MPI.PROD);
+          assertThat(result).containsExactly(6, 25);
+          float[] floats = {1.5f, 2};
+          raises(MPI.ERR_TYPE, () -> twin.allReduce(floats, 2, MPI.INT, MPI.PROD));
+          raises(MPI.ERR_BUFFER, () -> twin.allReduce(given, new int[1], 2, MPI.INT, MPI.PROD));
+          twin.allReduce(floats, 2, MPI.FLOAT, MPI.PROD);
+          assertThat(floats).containsExactly(2.25f, 4);
+        });
+  }
+
+  @Test
   void anAllReduceOfOneNumberGivesTheBitsOfALongerOne() {
     for (int ranks : new int[] {1, 2, 3, 6}) {
       MpiJob.run(

@@ -26,6 +26,15 @@ class BiasedLockTest {
   }
 
   @Test
+  void aLaterOwnerGetsABiasOfItsOwnAndTheFirstGetsItsBack() throws Exception {
+    assertThat(earnBias()).isEqualTo("first");
+    assertThat(CompletableFuture.supplyAsync(this::earnBias).get()).isEqualTo("later");
+    assertThat(lock.acquireByFirstBias()).isFalse();
+    assertThat(lock.acquireByBias()).isFalse();
+    assertThat(earnBias()).isEqualTo("first");
+  }
+
+  @Test
   void noUpdateIsLostAsTheBiasMoves() throws Exception {
     List<Thread> threads = new ArrayList<>();
     for (int t = 0; t < 4; t++) {
@@ -46,6 +55,17 @@ class BiasedLockTest {
       thread.join();
     }
     assertThat(guarded).isEqualTo(800_000);
+  }
+
+  private String earnBias() {
+    for (int i = 0; i < 3; i++) {
+      lock.acquireByMutex();
+      lock.release();
+    }
+    boolean first = lock.acquireByFirstBias();
+    assertThat(first || lock.acquireByBias()).isTrue();
+    lock.release();
+    return first ? "first" : "later";
   }
 
   private boolean help() {

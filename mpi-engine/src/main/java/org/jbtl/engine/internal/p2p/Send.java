@@ -409,7 +409,7 @@ public final class Send extends Operation implements Outgoing, Completion {
       return false;
     }
     long threshold = via.endpoint.rmaThreshold(data.memory());
-    if (data.size() < threshold && !(inBurst && threshold != Long.MAX_VALUE && isMapped(via))) {
+    if (data.size() < threshold && !(inBurst && threshold <= via.eagerLimit && isMapped(via))) {
       return false;
     }
     if (registration == null) {

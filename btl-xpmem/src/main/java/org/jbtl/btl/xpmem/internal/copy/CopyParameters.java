@@ -26,7 +26,8 @@ public final class CopyParameters {
           64 * KIB,
           1,
           NEVER,
-          "Length from which data in pool memory moves by put or get.");
+          "Length from which data in pool memory moves by put or get. Unless it is above the eager"
+              + " limit, bursts of nonblocking sends do so from the inline limit.");
   static final Parameter<Long> MAPPED_HELP_THRESHOLD =
       Parameter.size(
           "btl_xpmem_mapped_help_size",

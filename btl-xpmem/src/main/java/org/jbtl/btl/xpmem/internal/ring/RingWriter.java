@@ -210,16 +210,19 @@ public final class RingWriter {
       lapPosition += capacity;
     }
     clearUntil = cursor + Math.min(limit - position(), Math.min(STRETCH, ringEnd - cursor));
-    if (expectsBurst) {
-      retakeLines();
+    if (position() - lastPause >= STRETCH) {
+      // A writer that never waits has no idle moment in which to prepare lines.
+      retakeLines(STRETCH);
+    } else if (expectsBurst) {
+      retakeLines(PREFETCHED);
     }
     return true;
   }
 
   /** One store for each line lets them all cross at once, where messages would wait for each. */
-  private void retakeLines() {
+  private void retakeLines(int bytes) {
     expectsBurst = false;
-    long end = Math.min(clearUntil, cursor + PREFETCHED);
+    long end = Math.min(clearUntil, cursor + bytes);
     for (long line = (cursor + CACHE_LINE) & -CACHE_LINE; line < end; line += CACHE_LINE) {
       Raw.putLong(line, 0);
     }

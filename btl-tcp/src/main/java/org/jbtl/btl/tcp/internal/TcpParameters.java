@@ -13,6 +13,12 @@ final class TcpParameters {
   /** Lets data of a round size share a message with the headers of the layer above. */
   private static final int HEADER_ROOM = 256;
 
+  /**
+   * With its headers, just under eight of the kernel's largest packets. A little more would add a
+   * tiny packet to every write, which costs the sender as much as a full one.
+   */
+  private static final int PIECE = 512 * KIB - 512;
+
   static final CommonParameters COMMON =
       new CommonParameters(
           "tcp",
@@ -21,7 +27,7 @@ final class TcpParameters {
               /* eager= */ 512 * KIB,
               /* rendezvous= */ 0,
               /* maxSend= */ 4096 * KIB + HEADER_ROOM,
-              /* pipelineFragment= */ 128 * KIB + HEADER_ROOM,
+              /* pipelineFragment= */ PIECE,
               /* rmaThreshold= */ 1L << 40,
               /* maxRma= */ 1L << 40,
               /* exclusivity= */ 100,

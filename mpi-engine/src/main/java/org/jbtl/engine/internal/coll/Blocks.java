@@ -201,7 +201,7 @@ public final class Blocks implements Store {
 
   /** Returns the memory of even blocks if it has no gaps, otherwise null. */
   @Nullable Packed inPlace() {
-    return !bound || whole.isContiguous() ? inPlace : null;
+    return (!bound || whole.isContiguous()) ? inPlace : null;
   }
 
   /** Returns whether some of these blocks may share memory with some of {@code other}. */
@@ -209,7 +209,7 @@ public final class Blocks implements Store {
     if (total == 0 || other.total == 0) {
       return false;
     }
-    return bound || other.bound
+    return (bound || other.bound)
         ? memory().overlaps(other.memory())
         : FlatMemory.overlap(buffer, start, reach, other.buffer, other.start, other.reach);
   }

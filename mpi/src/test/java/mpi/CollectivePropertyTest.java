@@ -12,6 +12,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds every collective against a sequential model, with each algorithm on 1 to 8 ranks. */
 @Tag(RankProcesses.TAG)
@@ -96,6 +98,40 @@ class CollectivePropertyTest {
           check(part, models(false), rounds, 40_000);
           check(bridge(part, 2), models(true), 1, 20_000);
         });
+  }
+
+  /** A late rank makes the others go on with a cached schedule from the middle. */
+  @ParameterizedTest
+  @CsvSource({"always, 8, 131072, 9", "never, 1, 131072, 9", "never, 8, 512, 150"})
+  void repeatedCallsOnOtherBuffers(String star, String direct, String threshold, int longest) {
+    int rounds = thorough ? 4 : 1;
+    MpiJob.run(
+        thorough ? 5 : 4,
+        Map.of("coll_star", star, "coll_direct_ranks", direct, "coll_long_threshold", threshold),
+        () -> {
+          repeat(MPI.COMM_WORLD, models(false), rounds, longest);
+          Intracomm part = MPI.COMM_WORLD.split(MPI.COMM_WORLD.getRank() < 2 ? 0 : 1, 0);
+          repeat(part, models(false), rounds, longest);
+          repeat(bridge(part, 2), models(true), 1, longest);
+        });
+  }
+
+  private static void repeat(Comm comm, List<Model> models, int rounds, int longest)
+      throws Exception {
+    long seed = longest;
+    for (int round = 0; round < rounds; round++) {
+      for (Model model : models) {
+        seed++;
+        for (int repetition = 1; repetition <= 4; repetition++) {
+          if (repetition == 4 && round == 0 && seed % comm.getSize() == comm.getRank()) {
+            Thread.sleep(12);
+          }
+          Trial trial = new Trial(comm, seed, longest, repetition);
+          model.call(trial);
+          trial.verify();
+        }
+      }
+    }
   }
 
   /** Splits the world in two at every place, in falling rank order, and joins the parts again. */

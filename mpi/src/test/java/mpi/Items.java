@@ -70,14 +70,17 @@ final class Items {
   private final MemorySegment memory;
   private final int[] expected;
 
-  /** Makes room for some items, and a little more, in any kind of memory or any kind of Buffer. */
-  Items(Shape shape, int items, Random random, boolean bufferOnly) {
+  /**
+   * Makes room for some items, and a little more, in one of four kinds of memory: the first two are
+   * Buffers, and the even ones flat.
+   */
+  Items(Shape shape, int items, int kind) {
     this.shape = shape;
     expected = new int[items * shape.extent + 3];
     Arrays.fill(expected, UNTOUCHED);
     int bytes = expected.length * Integer.BYTES;
     buffer =
-        switch (random.nextInt(bufferOnly ? 2 : 4)) {
+        switch (kind) {
           case 0 -> ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder()).asIntBuffer();
           case 1 -> IntBuffer.allocate(expected.length + 1).position(1).slice();
           case 2 -> new int[expected.length];

@@ -13,7 +13,7 @@ final class ReductionModels {
 
   ReductionModels(Trial trial) throws MPIException {
     t = trial;
-    shape = Items.Shape.any(t.shared);
+    shape = t.shape(t.shared);
     type = shape.type();
     boolean commutes = t.shared.nextInt(3) == 0 || shape == Items.Shape.FLAT;
     model = commutes ? ReductionModels::add : ReductionModels::compose;

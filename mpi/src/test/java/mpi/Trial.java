@@ -32,6 +32,7 @@ final class Trial {
 
   private final long seed;
   private final int longest;
+  private final int repetition;
   private final boolean blocking;
   private final boolean buffers;
   private final List<Items> used = new ArrayList<>();
@@ -39,6 +40,15 @@ final class Trial {
   private Request request;
 
   Trial(Comm comm, long seed, int longest) throws MPIException {
+    this(comm, seed, longest, 0);
+  }
+
+  /**
+   * Creates a trial that, from repetition 1 on, has flat memory. Repetitions of one seed differ
+   * only in their data, their buffers and whether they block.
+   */
+  Trial(Comm comm, long seed, int longest, int repetition) throws MPIException {
+    this.repetition = repetition;
     this.comm = comm;
     this.seed = seed;
     this.longest = longest;
@@ -49,12 +59,16 @@ final class Trial {
     peers = worldRanks(inter ? ((Intercomm) comm).getRemoteGroup() : comm.getGroup());
     shared = new Random(seed * 0x9E3779B97F4A7C15L);
     own = new Random(shared.nextLong() + me * 0x9E3779B97F4A7C15L);
-    blocking = shared.nextBoolean();
+    blocking = repetition == 0 ? shared.nextBoolean() : repetition % 3 != seed % 3;
     buffers = own.nextBoolean();
   }
 
   /** Returns the item that one process has for another at an index. */
   long value(int from, int to, int index) {
+    return mix(from, to, index) + repetition * 1009L;
+  }
+
+  private long mix(int from, int to, int index) {
     long mixed = (seed + from * 1_000_003L + to * 10_007L + index * 31L) * 0x9E3779B97F4A7C15L;
     return (mixed ^ mixed >>> 29) | 1L << Integer.SIZE;
   }
@@ -66,7 +80,7 @@ final class Trial {
 
   /** Returns the number of items between two processes, in a call where these vary. */
   int length(int from, int to) {
-    long value = value(from, to, -1) >>> 8;
+    long value = mix(from, to, -1) >>> 8;
     return value % 4 == 0 ? 0 : (int) (value / 4 % (longest + 1));
   }
 
@@ -93,11 +107,16 @@ final class Trial {
   }
 
   Items items(int count) {
-    return items(Items.Shape.any(own), count);
+    return items(shape(own), count);
+  }
+
+  Items.Shape shape(Random random) {
+    return repetition == 0 ? Items.Shape.any(random) : Items.Shape.FLAT;
   }
 
   Items items(Items.Shape shape, int count) {
-    Items items = new Items(shape, count, own, buffers);
+    int memory = own.nextInt(buffers ? 2 : 4);
+    Items items = new Items(shape, count, repetition == 0 ? memory : memory & ~1);
     used.add(items);
     return items;
   }

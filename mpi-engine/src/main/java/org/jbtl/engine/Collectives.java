@@ -3,24 +3,20 @@ package org.jbtl.engine;
 import java.util.Objects;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.coll.AllGather;
-import org.jbtl.engine.internal.coll.AllReduce;
 import org.jbtl.engine.internal.coll.AllToAll;
-import org.jbtl.engine.internal.coll.Barrier;
 import org.jbtl.engine.internal.coll.Blocks;
-import org.jbtl.engine.internal.coll.Broadcast;
+import org.jbtl.engine.internal.coll.CachedCall;
 import org.jbtl.engine.internal.coll.CollectiveKind;
 import org.jbtl.engine.internal.coll.Gather;
 import org.jbtl.engine.internal.coll.Neighbors;
 import org.jbtl.engine.internal.coll.Reduce;
 import org.jbtl.engine.internal.coll.ReduceScatter;
-import org.jbtl.engine.internal.coll.Scan;
 import org.jbtl.engine.internal.coll.Scatter;
 import org.jbtl.engine.internal.coll.Schedule;
-import org.jbtl.engine.internal.coll.ShortAllReduce;
+import org.jbtl.engine.internal.coll.ScheduleCache;
 import org.jbtl.engine.internal.coll.Team;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.datatype.TypeMap;
-import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.engine.internal.topology.Topology;
 import org.jspecify.annotations.Nullable;
@@ -38,47 +34,43 @@ public final class Collectives {
    * other call sends. Where a call has a root and equal blocks, the other ranks may pass it too,
    * and then have their data in the other buffer.
    */
-  public static final Object IN_PLACE = new Object();
+  public static final Object IN_PLACE = new InPlace();
+
+  private static final DataType NO_TYPE = DataType.none();
+
+  /** A class of its own, since the cache tells buffers apart by class. */
+  private static final class InPlace {}
 
   private final Context context;
   private final Worker worker;
   private final RequestScope scope;
-  private @Nullable ShortAllReduce shortAllReduce;
+  private final ScheduleCache cache;
 
   Collectives(Context context, RequestScope scope) {
     this.context = context;
     this.worker = context.worker();
     this.scope = scope;
+    this.cache = worker.schedules().cache();
   }
 
   public <R extends @Nullable RequestHandle> R barrier(R request) {
-    Schedule s = begin(CollectiveKind.BARRIER, request);
-    try {
-      Barrier.plan(s);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(EvenCall.BARRIER, null, 0, 0, NO_TYPE, null, 0, 0, NO_TYPE, 0, request);
   }
 
   public <R extends @Nullable RequestHandle> R broadcast(
       @Nullable Object buffer, long offset, long count, DataType type, int root, R request) {
-    Schedule s = begin(CollectiveKind.BCAST, request);
-    try {
-      if (s.team().isRoot(root)) {
-        s.sent.one(buffer, offset, count, type.committed());
-      } else if (root >= 0) {
-        s.received.one(buffer, offset, count, type.committed());
-      }
-      Broadcast.plan(s, root);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.BROADCAST,
+        buffer,
+        offset,
+        count,
+        type,
+        buffer,
+        offset,
+        count,
+        type,
+        root,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R gather(
@@ -92,30 +84,18 @@ public final class Collectives {
       DataType receivedType,
       int root,
       R request) {
-    Schedule s = begin(CollectiveKind.GATHER, request);
-    try {
-      if (hasShare(s.team(), root, sent)) {
-        if (isInPlace(sent)) {
-          s.sent.one(received, receivedOffset, receivedCount, receivedType.committed());
-        } else {
-          s.sent.one(sent, sentOffset, sentCount, sentType.committed());
-        }
-      }
-      if (s.team().isRoot(root)) {
-        s.received.even(
-            received,
-            receivedOffset,
-            receivedCount,
-            receivedType.committed(),
-            s.team().remoteSize());
-      }
-      Gather.plan(s, root, /* even= */ true);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.GATHER,
+        sent,
+        sentOffset,
+        sentCount,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        receivedType,
+        root,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R gatherVarying(
@@ -165,25 +145,18 @@ public final class Collectives {
       DataType receivedType,
       int root,
       R request) {
-    Schedule s = begin(CollectiveKind.SCATTER, request);
-    try {
-      if (s.team().isRoot(root)) {
-        s.sent.even(sent, sentOffset, sentCount, sentType.committed(), s.team().remoteSize());
-      }
-      if (hasShare(s.team(), root, received)) {
-        if (isInPlace(received)) {
-          s.received.one(sent, sentOffset, sentCount, sentType.committed());
-        } else {
-          s.received.one(received, receivedOffset, receivedCount, receivedType.committed());
-        }
-      }
-      Scatter.plan(s, root, /* even= */ true);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.SCATTER,
+        sent,
+        sentOffset,
+        sentCount,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        receivedType,
+        root,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R scatterVarying(
@@ -232,22 +205,18 @@ public final class Collectives {
       long receivedCount,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.ALL_GATHER, request);
-    try {
-      if (isInPlace(sent)) {
-        s.team().checkInPlace();
-      } else {
-        s.sent.one(sent, sentOffset, sentCount, sentType.committed());
-      }
-      s.received.even(
-          received, receivedOffset, receivedCount, receivedType.committed(), s.team().remoteSize());
-      AllGather.plan(s);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.ALL_GATHER,
+        sent,
+        sentOffset,
+        sentCount,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R allGatherVarying(
@@ -294,18 +263,18 @@ public final class Collectives {
       long receivedCount,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.ALL_TO_ALL, request);
-    try {
-      s.sent.even(sent, sentOffset, sentCount, sentType.committed(), s.team().remoteSize());
-      s.received.even(
-          received, receivedOffset, receivedCount, receivedType.committed(), s.team().remoteSize());
-      AllToAll.plan(s);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.ALL_TO_ALL,
+        sent,
+        sentOffset,
+        sentCount,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R allToAllVarying(
@@ -387,23 +356,18 @@ public final class Collectives {
       long receivedCount,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
-    try {
-      Topology topology = context.topology(Topology.class, "a topology");
-      s.sent.one(sent, sentOffset, sentCount, sentType.committed());
-      s.received.even(
-          received,
-          receivedOffset,
-          receivedCount,
-          receivedType.committed(),
-          topology.sources().length);
-      Neighbors.plan(s, topology, /* personal= */ false);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.NEIGHBOR_ALL_GATHER,
+        sent,
+        sentOffset,
+        sentCount,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R neighborAllGatherVarying(
@@ -447,24 +411,18 @@ public final class Collectives {
       long receivedCount,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
-    try {
-      Topology topology = context.topology(Topology.class, "a topology");
-      s.sent.even(
-          sent, sentOffset, sentCount, sentType.committed(), topology.destinations().length);
-      s.received.even(
-          received,
-          receivedOffset,
-          receivedCount,
-          receivedType.committed(),
-          topology.sources().length);
-      Neighbors.plan(s, topology, /* personal= */ true);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return movement(
+        EvenCall.NEIGHBOR_ALL_TO_ALL,
+        sent,
+        sentOffset,
+        sentCount,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R neighborAllToAllVarying(
@@ -515,26 +473,17 @@ public final class Collectives {
       ReduceOp op,
       int root,
       R request) {
-    Schedule s = begin(CollectiveKind.REDUCE, request);
-    try {
-      boolean isRoot = s.team().isRoot(root);
-      if (root != Team.PROC_NULL) {
-        Reduction reduction = op.forCollective(type);
-        TypeMap map = type.committed();
-        if (hasShare(s.team(), root, sent)) {
-          describeOperand(s, sent, sentOffset, received, receivedOffset, count, map);
-        }
-        if (isRoot) {
-          s.received.one(received, receivedOffset, count, map);
-        }
-        Reduce.plan(s, reduction, root);
-      }
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return reduction(
+        EvenCall.REDUCE,
+        sent,
+        sentOffset,
+        received,
+        receivedOffset,
+        count,
+        type,
+        op,
+        root,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R allReduce(
@@ -546,35 +495,17 @@ public final class Collectives {
       DataType type,
       ReduceOp op,
       R request) {
-    boolean inPlace = isInPlace(sent);
-    if (request == null
-        && reducedAtOnce(
-            inPlace ? received : sent,
-            inPlace ? receivedOffset : sentOffset,
-            received,
-            receivedOffset,
-            count,
-            type,
-            op)) {
-      return request;
-    }
-    Schedule s = begin(CollectiveKind.ALL_REDUCE, request);
-    try {
-      Reduction reduction = op.forCollective(type);
-      TypeMap map = type.committed();
-      if (inPlace) {
-        s.team().checkInPlace();
-      } else {
-        s.sent.one(sent, sentOffset, count, map);
-      }
-      s.received.one(received, receivedOffset, count, map);
-      AllReduce.plan(s, reduction);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return reduction(
+        EvenCall.ALL_REDUCE,
+        sent,
+        sentOffset,
+        received,
+        receivedOffset,
+        count,
+        type,
+        op,
+        0,
+        request);
   }
 
   /** Gives rank i the next {@code counts[i]} items of the result. */
@@ -617,22 +548,17 @@ public final class Collectives {
       DataType type,
       ReduceOp op,
       R request) {
-    Schedule s = begin(CollectiveKind.REDUCE_SCATTER, request);
-    try {
-      Reduction reduction = op.forCollective(type);
-      TypeMap map = type.committed();
-      if (isInPlace(sent)) {
-        s.team().checkInPlace();
-      }
-      s.received.one(received, receivedOffset, count, map);
-      describeOperand(s, sent, sentOffset, received, receivedOffset, count * s.team().size(), map);
-      ReduceScatter.plan(s, reduction, null, count, map.size());
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return reduction(
+        EvenCall.REDUCE_SCATTER,
+        sent,
+        sentOffset,
+        received,
+        receivedOffset,
+        count,
+        type,
+        op,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R scan(
@@ -644,21 +570,8 @@ public final class Collectives {
       DataType type,
       ReduceOp op,
       R request) {
-    Schedule s = begin(CollectiveKind.SCAN, request);
-    try {
-      Reduction reduction = op.forCollective(type);
-      TypeMap map = type.committed();
-      if (!isInPlace(sent)) {
-        s.sent.one(sent, sentOffset, count, map);
-      }
-      s.received.one(received, receivedOffset, count, map);
-      Scan.inclusive(s, reduction);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return reduction(
+        EvenCall.SCAN, sent, sentOffset, received, receivedOffset, count, type, op, 0, request);
   }
 
   public <R extends @Nullable RequestHandle> R exclusiveScan(
@@ -670,24 +583,17 @@ public final class Collectives {
       DataType type,
       ReduceOp op,
       R request) {
-    Schedule s = begin(CollectiveKind.SCAN, request);
-    try {
-      Reduction reduction = op.forCollective(type);
-      TypeMap map = type.committed();
-      boolean first = s.team().rank() == 0;
-      if (first || !isInPlace(sent)) {
-        describeOperand(s, sent, sentOffset, received, receivedOffset, count, map);
-      }
-      if (!first) {
-        s.received.one(received, receivedOffset, count, map);
-      }
-      Scan.exclusive(s, reduction);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return reduction(
+        EvenCall.EXCLUSIVE_SCAN,
+        sent,
+        sentOffset,
+        received,
+        receivedOffset,
+        count,
+        type,
+        op,
+        0,
+        request);
   }
 
   /** Computes {@code received = sent op received} on this rank alone, which counts as no call. */
@@ -729,40 +635,109 @@ public final class Collectives {
     }
   }
 
-  private boolean reducedAtOnce(
+  /** Moves equal blocks, by a schedule that is planned unless the cache has it. */
+  private <R extends @Nullable RequestHandle> R movement(
+      EvenCall call,
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      DataType receivedType,
+      int root,
+      R request) {
+    worker.enter();
+    Schedule s = null;
+    try {
+      CachedCall cached =
+          cache.find(
+              context.team(),
+              call.form(),
+              root,
+              null,
+              sent,
+              sentCount,
+              sentType.committedOrNull(),
+              received,
+              receivedCount,
+              receivedType.committedOrNull());
+      s = beginEven(cached, call, sent, sentOffset, received, receivedOffset, request == null);
+      if (s != null && s.needsPlan()) {
+        call.planMovement(
+            s,
+            context,
+            sent,
+            sentOffset,
+            sentCount,
+            sentType,
+            received,
+            receivedOffset,
+            receivedCount,
+            receivedType,
+            root);
+      }
+      return s == null ? request : complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
+  /** As {@link #movement}, for a reduction. */
+  private <R extends @Nullable RequestHandle> R reduction(
+      EvenCall call,
       @Nullable Object sent,
       long sentOffset,
       @Nullable Object received,
       long receivedOffset,
       long count,
       DataType type,
-      ReduceOp op) {
+      ReduceOp op,
+      int root,
+      R request) {
     worker.enter();
+    Schedule s = null;
     try {
-      Team team = context.team();
-      ShortAllReduce call = shortAllReduce;
-      if (call == null || !call.isPreparedFor(op, type.committedOrNull(), count)) {
-        call = prepareShortAllReduce(team, count, type, op);
+      TypeMap map = type.committedOrNull();
+      // A user function may be freed between two calls.
+      CachedCall cached =
+          op.isPredefined()
+              ? cache.find(
+                  context.team(), call.form(), root, op, sent, count, map, received, count, map)
+              : null;
+      s = beginEven(cached, call, sent, sentOffset, received, receivedOffset, request == null);
+      if (s != null && s.needsPlan()) {
+        call.planReduction(s, sent, sentOffset, received, receivedOffset, count, type, op, root);
       }
-      return call != null && call.run(sent, sentOffset, received, receivedOffset);
+      return s == null ? request : complete(s, request);
     } catch (RuntimeException e) {
-      throw scope.policy().raise(e);
+      throw abandon(s, e);
     } finally {
       worker.leave();
     }
   }
 
-  private @Nullable ShortAllReduce prepareShortAllReduce(
-      Team team, long count, DataType type, ReduceOp op) {
-    TypeMap map = type.committedOrNull();
-    Predefined operation = map == null ? null : op.predefinedFor(map);
-    if (map == null || operation == null) {
-      return null;
-    }
-    if (shortAllReduce == null) {
-      shortAllReduce = new ShortAllReduce(team);
-    }
-    return shortAllReduce.prepare(op, operation, map, count) ? shortAllReduce : null;
+  /** Returns the call's schedule, or null if a cached one has done the whole call. */
+  private @Nullable Schedule beginEven(
+      @Nullable CachedCall cached,
+      EvenCall call,
+      @Nullable Object sent,
+      long sentOffset,
+      @Nullable Object received,
+      long receivedOffset,
+      boolean blocking) {
+    return cached == null
+        ? context.team().schedule(call.kind, blocking)
+        : cached.begin(
+            call.kind,
+            blocking,
+            isInPlace(sent) ? received : sent,
+            isInPlace(sent) ? receivedOffset : sentOffset,
+            isInPlace(received) ? sent : received,
+            isInPlace(received) ? sentOffset : receivedOffset);
   }
 
   private <R extends @Nullable RequestHandle> R complete(Schedule schedule, R request) {
@@ -775,22 +750,24 @@ public final class Collectives {
     return request;
   }
 
-  private RuntimeException abandon(Schedule schedule, RuntimeException failure) {
-    schedule.abandon(failure);
+  private RuntimeException abandon(@Nullable Schedule schedule, RuntimeException failure) {
+    if (schedule != null) {
+      schedule.abandon(failure);
+    }
     return scope.policy().raise(failure);
   }
 
   @SuppressWarnings("ReferenceEquality") // a buffer's equals compares contents
-  private static boolean isInPlace(@Nullable Object buffer) {
+  static boolean isInPlace(@Nullable Object buffer) {
     return buffer == IN_PLACE;
   }
 
   /** Returns whether this rank has a block of its own to give to the root, or to get from it. */
-  private static boolean hasShare(Team team, int root, @Nullable Object buffer) {
+  static boolean hasShare(Team team, int root, @Nullable Object buffer) {
     return team.isRoot(root) ? !isInPlace(buffer) && !team.isInter() : root >= 0;
   }
 
-  private static void describeOperand(
+  static void describeOperand(
       Schedule s,
       @Nullable Object sent,
       long sentOffset,

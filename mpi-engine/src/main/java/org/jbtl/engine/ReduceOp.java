@@ -3,7 +3,6 @@ package org.jbtl.engine;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jbtl.engine.internal.datatype.TypeMap;
-import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.engine.internal.op.UserReduction;
 import org.jspecify.annotations.Nullable;
@@ -73,16 +72,8 @@ public final class ReduceOp {
     return Reduction.of(operator, element);
   }
 
-  /** Returns what {@link #forCollective} would if that is predefined, and otherwise null. */
-  @SuppressWarnings("ReferenceEquality")
-  @Nullable Predefined predefinedFor(TypeMap map) {
-    Element element = map.element();
-    return operator == null
-            || operator.isSelection()
-            || element == null
-            || map != TypeMap.of(element)
-        ? null
-        : Reduction.ifKnown(operator, element);
+  boolean isPredefined() {
+    return operator != null;
   }
 
   /**

@@ -194,7 +194,8 @@ final class RmaCases {
   private static void completionData(Rank rank, Route route) {
     Remote remote = new Remote(rank);
     int big = rank.longLength();
-    int[] lengths = {0, 40, big / 4, big, big};
+    // Each length goes confirmed and then unconfirmed; the last two come from an array.
+    int[] lengths = {0, 0, 40, 40, big / 4, big / 4, big, big, big, big};
     long mark = 0x8123_4567L << 32; // devices may carry only 32 bits
     Window window = remote.open(Memory.MODULE, big * lengths.length, route);
     List<Integer> announced = new ArrayList<>();
@@ -202,22 +203,22 @@ final class RmaCases {
         (from, data) -> {
           int i = (int) data;
           assertEquals(rank.peer, from);
-          assertEquals(i % 2 == 0 ? mark | i : i, data, "the completion data");
+          assertEquals(i % 3 == 0 ? mark | i : i, data, "the completion data");
           Span range = Bytes.slice(window.memory(), (long) i * big, lengths[i]);
           Bytes.assertHolds(Bytes.pattern(rank.other(), i, lengths[i]), range, "announced bytes");
           announced.add(i);
         });
     rank.barrier();
     for (int i = 0; i < lengths.length; i++) {
-      Memory kind = i == lengths.length - 1 ? Memory.BYTES : Memory.MODULE;
+      Memory kind = i >= lengths.length - 2 ? Memory.BYTES : Memory.MODULE;
       Span source = rank.allocate(kind, Bytes.pattern(rank.me(), i, lengths[i]));
       Transfer put = remote.transfer(source, window.key(), (long) i * big);
-      long data = i % 2 == 0 ? mark | i : i;
-      (i < 2 ? put.withData(data) : put.withDataUnconfirmed(data)).put(remote.outcomes.next());
+      long data = i % 3 == 0 ? mark | i : i;
+      (i % 2 == 0 ? put.withData(data) : put.withDataUnconfirmed(data)).put(remote.outcomes.next());
     }
     rank.await("completion data", () -> announced.size() >= lengths.length);
     remote.settle();
-    assertEquals(List.of(0, 1, 2, 3, 4), announced.stream().sorted().toList());
+    assertEquals(List.of(0, 1, 2, 3, 4, 5, 6, 7, 8, 9), announced.stream().sorted().toList());
   }
 
   private static void atomics(Rank rank, Route route) {

@@ -38,8 +38,7 @@ class MpiOverLibfabricTest {
 
   @Test
   void runsUnderEfasRules(@TempDir Path directory) throws Exception {
-    String root = "-I" + System.getProperty("jbtl.root");
-    Path library = Prerequisites.sharedLibrary(getClass(), "strict.c", directory, root, "-ldl");
+    Path library = strictLibrary(directory);
     assertRuns(
         "efa",
         Map.of(
@@ -53,14 +52,29 @@ class MpiOverLibfabricTest {
 
   @Test
   void windowsAndLongMessagesUseTheProvidersOwnOperations() throws Exception {
-    List<String> options =
-        List.of(
-            "-XX:TieredStopAtLevel=1",
-            "-Djbtl.mca.btl=self,efa",
-            "-Djbtl.mca.btl_efa_provider=tcp;ofi_rxm");
+    assertNative("-Djbtl.mca.btl_efa_provider=tcp;ofi_rxm", "rma_with_data");
+  }
+
+  @Test
+  void longMessagesAreReadOnEfa(@TempDir Path directory) throws Exception {
+    assertNative("-Djbtl.mca.btl_efa_library=" + strictLibrary(directory), "native_get");
+  }
+
+  @Test
+  void leavesPeersOnThisHostToXpmem() throws Exception {
+    assertRuns("xpmem", Map.of("btl", "self,efa,xpmem", "btl_efa_provider", "tcp;ofi_rxm"));
+  }
+
+  private Path strictLibrary(Path directory) throws Exception {
+    String root = "-I" + System.getProperty("jbtl.root");
+    return Prerequisites.sharedLibrary(getClass(), "strict.c", directory, root, "-ldl");
+  }
+
+  private static void assertNative(String fabric, String messageCounter) throws Exception {
+    List<String> options = List.of("-XX:TieredStopAtLevel=1", "-Djbtl.mca.btl=self,efa", fabric);
+    String classPath = System.getProperty("java.class.path");
     try (LocalJob job =
-        LocalLauncher.java(
-                2, options, System.getProperty("java.class.path"), NativeOperations.class.getName())
+        LocalLauncher.java(2, options, classPath, NativeOperations.class.getName(), messageCounter)
             .environment("FI_TCP_IFACE", "lo")
             .start()) {
       assertThat(job.await(Duration.ofSeconds(150))).as(job::output).isZero();
@@ -73,13 +87,8 @@ class MpiOverLibfabricTest {
               "fetched 2 and 7",
               "long put: 1 native_put",
               "get: 1 native_get",
-              "long message: 1 rma_with_data");
+              "long message: 1 " + messageCounter);
     }
-  }
-
-  @Test
-  void leavesPeersOnThisHostToXpmem() throws Exception {
-    assertRuns("xpmem", Map.of("btl", "self,efa,xpmem", "btl_efa_provider", "tcp;ofi_rxm"));
   }
 
   private static void assertRuns(String transport, Map<String, String> settings) throws Exception {

@@ -6,7 +6,10 @@ import mpi.MPIException;
 import mpi.Win;
 import org.jbtl.btl.Counters;
 
-/** Uses a window and a long message, and prints how the transport carried each. */
+/**
+ * Uses a window and a long message, and prints how the transport carried each. The argument names
+ * the counter for the message.
+ */
 final class NativeOperations {
   private static final int LONGS = 1 << 17;
 
@@ -59,7 +62,7 @@ final class NativeOperations {
     win.free();
     report(
         "long message",
-        "rma_with_data",
+        args[0],
         () ->
             MPI.COMM_WORLD.sendRecv(data, LONGS, MPI.LONG, peer, 0, old, LONGS, MPI.LONG, peer, 0));
     MPI.Finalize();

@@ -87,6 +87,23 @@ class NativeRmaTest extends OnStrictFabric {
   }
 
   @Test
+  void onlyAnUnconfirmedPutMayCompleteBeforeItIsDelivered() throws Exception {
+    try (Pair pair = new Pair(STRICT)) {
+      RemoteKey key = expose(pair).key();
+      for (int length : new int[] {8, 100_000, SIZE}) {
+        pair.succeed(put(pair, key, length).withData(1)::put);
+      }
+      assertThat(StrictFabric.get("unconfirmed_writes")).isZero();
+      pair.succeed(put(pair, key, 100_000).withDataUnconfirmed(2)::put);
+      assertThat(StrictFabric.get("unconfirmed_writes")).isOne();
+    }
+  }
+
+  private Transfer put(Pair pair, RemoteKey key, int length) {
+    return pair.toFar.newTransfer().addLocal(source, 0, length).addRemote(key, 0, length);
+  }
+
+  @Test
   void aShortPutFromSeveralRangesIsInjectedAsOne() throws Exception {
     try (Pair pair = new Pair(Provider.STRICT_FULL)) {
       RemoteKey key = new RemoteKey().set(expose(pair).key()).trust();

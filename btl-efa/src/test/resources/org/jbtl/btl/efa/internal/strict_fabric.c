@@ -49,6 +49,7 @@ enum { RULES = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY,
   X(error_code, FI_EIO) \
   X(event_error, 0)     /* the next read of an event queue finds this error */ \
   X(fail_step, 0)       /* counts down the steps of opening; the one that reaches zero fails */ \
+  X(unconfirmed_writes, 0) /* counts those that are not delivery-complete */ \
   X(violations, 0) X(objects, 0) X(domains, 0) X(regions, 0) X(gpu_regions, 0)
 #define DECLARE(name, initial) static long name = initial;
 #define LIST(name, initial) {#name, &name, initial},
@@ -323,6 +324,7 @@ static ssize_t transmit(struct object *ep, uint64_t kind, const struct fi_msg_rm
     DEMAND(remote.len == length && remote.key >> 32 == 0);
     remote.addr = offset_in(remote.key, remote.addr);
     DEMAND(kind == FI_READ || (flags & (FI_DELIVERY_COMPLETE | FI_REMOTE_CQ_DATA)));
+    unconfirmed_writes += kind == FI_WRITE && !(flags & FI_DELIVERY_COMPLETE);
     DEMAND(!(flags & FI_REMOTE_CQ_DATA) || request->data >> 32 == 0);
   }
   if (ep->sending == DEPTH || chance(eagain_percent)) return -FI_EAGAIN;

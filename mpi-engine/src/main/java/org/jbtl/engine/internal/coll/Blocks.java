@@ -33,6 +33,12 @@ public final class Blocks implements Store {
   /** The array in which {@link #start} lies, unless that is the buffer. */
   private @Nullable Object array;
 
+  /** Whether the blocks are even, and lie flat in the program's buffer. */
+  private boolean located;
+
+  /** What these blocks are pieces of, unless they are a side of the call. */
+  private @Nullable Packed cutFrom;
+
   private boolean present;
   private boolean even;
   private boolean reachesBack;
@@ -62,7 +68,8 @@ public final class Blocks implements Store {
     long items = count < 0 ? count : count * number;
     reach = type.shortRun(items);
     start = FlatMemory.locate(buffer, offset, reach, writable);
-    total = start != FlatMemory.NONE ? reach : bindWhole(buffer, offset, items, type);
+    located = start != FlatMemory.NONE;
+    total = located ? reach : bindWhole(buffer, offset, items, type);
     if (!this.type.equals(type)) {
       this.type = type; // only on change, to skip the collector's write barrier
     }
@@ -126,8 +133,31 @@ public final class Blocks implements Store {
   }
 
   @Override
-  public @Nullable Object owner() {
+  public @Nullable Blocks side() {
+    return cutFrom == null ? this : cutFrom.side();
+  }
+
+  /** Returns the owner of every {@link #place}. */
+  @Nullable Object owner() {
     return array != null ? array : buffer;
+  }
+
+  long start() {
+    return start;
+  }
+
+  /** Returns whether it is absent, or {@link #describeAgain} could do for another buffer. */
+  boolean isRepeatable() {
+    return !present || located;
+  }
+
+  /** Describes the same blocks as last time, at a place in another buffer of the same class. */
+  void describeAgain(@Nullable Object newBuffer, long offset, long place) {
+    buffer = newBuffer;
+    origin = offset;
+    start = place;
+    total = reach;
+    present = true;
   }
 
   @Override
@@ -179,6 +209,7 @@ public final class Blocks implements Store {
 
   /** Copies the blocks back to back into {@code copy}, and describes that from now on. */
   void moveTo(Packed copy) {
+    located = false;
     bound = true;
     long at = 0;
     for (int i = 0; i < number; i++) {
@@ -271,6 +302,7 @@ public final class Blocks implements Store {
   }
 
   private void beginPieces(Packed data, int number) {
+    cutFrom = data;
     beginUneven(data.span(), number);
     whole.prepare(data.span());
     locateWhole();
@@ -289,6 +321,7 @@ public final class Blocks implements Store {
       counts = new long[number];
       offsets = new long[number];
     }
+    located = false;
     reachesBack = false;
     bound = true;
     start = FlatMemory.NONE;

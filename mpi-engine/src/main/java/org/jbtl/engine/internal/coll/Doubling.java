@@ -22,9 +22,6 @@ final class Doubling {
   /** In a star, every rank but 0 hands its data over and waits, as the odd rank of a pair does. */
   static final Round[] SPOKE = {new Round(0, true, Incoming.TOTAL)};
 
-  /** A send and then a receive, whether or not the round has both. */
-  static final int MOVES_PER_ROUND = 2;
-
   private Doubling() {}
 
   static Round[] rounds(int rank, int size) {
@@ -53,28 +50,20 @@ final class Doubling {
 
   /** Plans the rounds, from {@code input} to {@code output}. */
   static void plan(Schedule s, Round[] rounds, Packed input, Packed output, long bytes) {
-    plan(s, rounds, 0, input, output, bytes);
-  }
-
-  /** Plans what follows the moves that have been {@code made}, whose result is {@code input}. */
-  static void plan(Schedule s, Round[] rounds, int made, Packed input, Packed output, long bytes) {
     if (rounds.length == 1 && rounds[0].incoming == Incoming.TOTAL) {
-      if (made == 0) {
-        s.send(input, 0, bytes, rounds[0].peer);
-        s.fence();
-      }
+      s.send(input, 0, bytes, rounds[0].peer);
+      s.fence();
       s.receiveAndWait(output, 0, bytes, rounds[0].peer);
       return;
     }
     int stages = 0;
-    for (int i = made / MOVES_PER_ROUND; i < rounds.length; i++) {
-      stages += rounds[i].incoming == Incoming.NONE ? 0 : 1;
+    for (Round round : rounds) {
+      stages += round.incoming == Incoming.NONE ? 0 : 1;
     }
     Alternation areas = s.alternation.begin(s, input, output, bytes, stages);
-    for (int i = made / MOVES_PER_ROUND; i < rounds.length; i++) {
-      Round round = rounds[i];
+    for (Round round : rounds) {
       Packed partial = areas.current();
-      if (round.sends && MOVES_PER_ROUND * i >= made) {
+      if (round.sends) {
         s.send(partial, 0, bytes, round.peer);
       }
       if (round.incoming == Incoming.LEFT_OPERAND) {

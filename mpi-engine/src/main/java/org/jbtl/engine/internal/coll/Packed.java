@@ -27,8 +27,8 @@ final class Packed implements Store {
   }
 
   @Override
-  public @Nullable Object owner() {
-    return buffer == null ? null : buffer.owner();
+  public @Nullable Blocks side() {
+    return buffer;
   }
 
   @Override

@@ -7,10 +7,7 @@ import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.Worker;
-import org.jbtl.engine.internal.datatype.FlatMemory;
-import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
-import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +15,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The caller takes a schedule from its {@link Team}, describes {@link #sent} and {@link
  * #received}, which checks them, and lets an algorithm add steps. A step starts as it is added
- * unless a fence holds it back, so the first message travels while the rest is being planned. One
- * that is over at once, as a short send is, or a short receive that a blocking call waits for next,
- * is never stored. Then {@link #run} waits for the remaining steps, or {@link #launch} leaves them
- * to the worker.
+ * unless a fence holds it back, so the first message travels while the rest is being planned. Then
+ * {@link #run} waits for the remaining steps, or {@link #launch} leaves them to the worker. The
+ * schedule of a {@link CachedCall} keeps its steps, and runs them again for the next such call.
  *
  * <p>Steps without data are left out, on both ranks. A rank that meets an error carries on with
  * empty messages, so that the ranks that depend on it fail too and do not wait for ever. Where the
@@ -35,6 +31,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   static final int NO_NUMBER = -1;
+  static final int ALL_STEPS = -1;
 
   private static final int IDLE = 0;
   private static final int PLANNING = 1;
@@ -50,12 +47,13 @@ public final class Schedule extends Operation implements Operation.Observer {
   final Blocks receivedPieces = new Blocks(true);
   final Scratch scratch = new Scratch();
   final Alternation alternation = new Alternation();
-  final Convertor source = new Convertor();
-  final Convertor target = new Convertor();
-  private final Span arrived = new Span();
+  final SchedulePool pool;
   int placeAmongBusy;
 
-  private final SchedulePool pool;
+  private final @Nullable CachedCall cachedAs;
+  private final Convertor source = new Convertor();
+  private final Convertor target = new Convertor();
+  private boolean usedConvertors;
   private @Nullable Team team;
   private CollectiveKind kind = CollectiveKind.BARRIER;
   private @Nullable Reduction reduction;
@@ -86,22 +84,23 @@ public final class Schedule extends Operation implements Operation.Observer {
   /** Whether the worker's progress advances it, as each step ends. */
   private boolean unattended;
 
-  Schedule(SchedulePool pool) {
+  Schedule(SchedulePool pool, @Nullable CachedCall cachedAs) {
     this.pool = pool;
+    this.cachedAs = cachedAs;
   }
 
   public Team team() {
     return Objects.requireNonNull(team);
   }
 
-  public boolean isBlocking() {
-    return blocking;
+  public boolean needsPlan() {
+    return state == PLANNING;
   }
 
   /** Waits for all steps and gives the schedule up, or throws the first error. */
   public void run() {
     try {
-      state = RUNNING;
+      endPlan();
       if (settled == planned && problem == null) {
         conclude();
       } else {
@@ -114,7 +113,7 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   /** Leaves the remaining steps to the worker's progress. */
   public void launch() {
-    state = RUNNING;
+    endPlan();
     leaveTo(pool.worker);
     if (!isDone()) {
       pool.worker.expectAbsence(sent.total() + received.total());
@@ -193,20 +192,56 @@ public final class Schedule extends Operation implements Operation.Observer {
     if (kind != what) {
       kind = what;
     }
-    blocking = waitedFor;
-    number = callNumber;
     signature = what.code();
     phase = isPhase;
-    unattended = false;
-    stalledTicks = 0;
     planned = 0;
-    started = 0;
-    settled = 0;
     fenced = false;
-    released = false;
-    state = PLANNING;
-    restart();
+    landing = null;
+    resume(waitedFor, callNumber, 0).state = PLANNING;
     address(Side.REMOTE);
+    return this;
+  }
+
+  // What the cache asks.
+
+  boolean isIdle() {
+    return state == IDLE;
+  }
+
+  /** Returns whether the steps would do for other flat buffers of the same classes. */
+  boolean isRepeatable() {
+    boolean repeatable = sent.isRepeatable() && received.isRepeatable();
+    for (int i = 0; i < planned; i++) {
+      repeatable &= !steps[i].usesPieces();
+    }
+    return repeatable;
+  }
+
+  /**
+   * Runs the steps of an idle schedule for as long as each is over at once. Returns how many were,
+   * or {@link #ALL_STEPS}.
+   */
+  int runFlatSteps(
+      @Nullable Object sentOwner, long from, @Nullable Object receivedOwner, long to, int call) {
+    for (int i = 0; i < planned; i++) {
+      if (!steps[i].runFlat(sentOwner, from, receivedOwner, to, call)) {
+        return i;
+      }
+    }
+    return ALL_STEPS;
+  }
+
+  /** Goes on with a call, after the steps that are {@code done}. */
+  Schedule resume(boolean waitedFor, int callNumber, int done) {
+    blocking = waitedFor;
+    number = callNumber;
+    started = done;
+    settled = done;
+    unattended = false;
+    released = false;
+    stalledTicks = 0;
+    state = RUNNING;
+    restart();
     return this;
   }
 
@@ -358,18 +393,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   void send(Store data, long at, long bytes, int peer) {
-    if (bytes == 0) {
-      return;
-    }
-    long place = data.place(at, bytes);
-    int to = memberAt(peer);
-    if (place == FlatMemory.NONE
-        || !mayStartNow()
-        || !team()
-            .channel(local)
-            .trySendSigned(data.owner(), place, (int) bytes, to, number, signature)) {
-      next(Step.SEND, bytes).peer(to, local).from(data, at);
-      add();
+    if (bytes > 0) {
+      add(message(Step.SEND, bytes, peer).from(data, at));
     }
   }
 
@@ -379,8 +404,7 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   void receive(Store data, long at, long bytes, int peer) {
     if (bytes > 0) {
-      next(Step.RECEIVE, bytes).peer(memberAt(peer), local).to(data, at, bytes);
-      add();
+      add(message(Step.POST, bytes, peer).to(data, at, bytes));
     }
   }
 
@@ -388,13 +412,8 @@ public final class Schedule extends Operation implements Operation.Observer {
    * Adds a receive that may be waited for at once, since no peer needs a later step to start first.
    */
   void collect(Store data, long at, long bytes, int peer) {
-    long place = bytes > 0 ? data.place(at, bytes) : FlatMemory.NONE;
-    if (place != FlatMemory.NONE
-        && awaitNext(bytes, peer)
-        && FlatMemory.write(data.owner(), place, nextData(), (int) bytes)) {
-      takeNext(bytes, peer);
-    } else {
-      receive(data, at, bytes, peer);
+    if (bytes > 0) {
+      add(message(Step.RECEIVE, bytes, peer).to(data, at, bytes));
     }
   }
 
@@ -427,8 +446,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   void combine(
       Packed left, long leftAt, Packed right, long rightAt, Packed out, long outAt, long bytes) {
     if (bytes > 0) {
-      next(Step.COMBINE, bytes).from(left, leftAt).other(right, rightAt).to(out, outAt, bytes);
-      add();
+      add(next(Step.COMBINE, bytes).from(left, leftAt).other(right, rightAt).to(out, outAt, bytes));
     }
   }
 
@@ -466,6 +484,21 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   int signature() {
     return signature;
+  }
+
+  Convertor packer() {
+    usedConvertors = true;
+    return source;
+  }
+
+  Convertor unpacker() {
+    usedConvertors = true;
+    return target;
+  }
+
+  /** A blocking call with nothing outstanding can take a message where the transport holds it. */
+  boolean mayAwait() {
+    return blocking && !unattended && settle();
   }
 
   /** Returns room that is free again once the step that uses it is over. */
@@ -558,92 +591,28 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   private void receiveOperand(
       int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
-    if (Step.combinesOnArrival(reduction()) && awaitNext(bytes, peer)) {
-      boolean left = side == Step.RECEIVE_AS_LEFT;
-      if (!combineFew(left, own, ownAt, out, outAt, bytes)) {
-        arrived.wrapAddress(nextData(), bytes);
-        if (left) {
-          reduction().apply(arrived, 0, own.span(), ownAt, out.span(), outAt, bytes);
-        } else {
-          reduction().apply(own.span(), ownAt, arrived, 0, out.span(), outAt, bytes);
-        }
-      }
-      takeNext(bytes, peer);
-      return;
-    }
     if (bytes > 0) {
-      next(side, bytes).peer(memberAt(peer), local).from(own, ownAt).to(out, outAt, bytes);
-      add();
+      add(message(side, bytes, peer).from(own, ownAt).to(out, outAt, bytes));
     }
     fence();
   }
 
-  /** Combines the message that has been found, unless that is worth a vector loop's set-up. */
-  private boolean combineFew(
-      boolean left, Packed own, long ownAt, Packed out, long outAt, long bytes) {
-    long from = own.place(ownAt, bytes);
-    long to = out.place(outAt, bytes);
-    if ((from | to) < 0
-        || bytes > ShortAllReduce.MOST_BYTES
-        || !(reduction instanceof Predefined operation)) {
-      return false;
-    }
-    long partial = pool.shortPartial.address();
-    long message = nextData();
-    FlatMemory.read(own.owner(), from, partial, (int) bytes);
-    operation.applyAt(left ? message : partial, left ? partial : message, partial, (int) bytes);
-    return FlatMemory.write(out.owner(), to, partial, (int) bytes);
-  }
-
-  /** Returns whether all steps so far are over, and have succeeded. */
-  private boolean isCaughtUp() {
-    return started == planned && settle() && problem == null;
-  }
-
-  /** Returns whether a new step would start at once, with no error so far. */
-  private boolean mayStartNow() {
-    return started == planned && (!fenced || settle()) && problem == null;
-  }
-
-  private int memberAt(int place) {
-    return subgroup == null ? place : subgroup[place];
-  }
-
-  /** A blocking call with nothing outstanding can take a message while it is being planned. */
-  private boolean awaitNext(long bytes, int peer) {
-    return blocking
-        && bytes > 0
-        && isCaughtUp()
-        && team().channel(local).awaitNext(memberAt(peer), number, signature, bytes) == bytes;
-  }
-
-  private long nextData() {
-    return team().channel(local).nextData();
-  }
-
-  private void takeNext(long bytes, int peer) {
-    team().channel(local).takeNext(memberAt(peer), bytes);
-  }
-
   private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {
-    if (bytes == 0 && room == 0) {
-      return;
+    if (bytes != 0 || room != 0) {
+      add(next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room));
     }
-    long fromPlace = bytes == room ? from.place(fromAt, bytes) : FlatMemory.NONE;
-    long toPlace = bytes == room ? to.place(toAt, bytes) : FlatMemory.NONE;
-    if ((fromPlace | toPlace) < 0
-        || !mayStartNow()
-        || !FlatMemory.copy(from.owner(), fromPlace, to.owner(), toPlace, (int) bytes)) {
-      next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room);
-      add();
-    }
+  }
+
+  private Step message(int stepKind, long bytes, int peer) {
+    return next(stepKind, bytes)
+        .peer(team().channel(local), subgroup == null ? peer : subgroup[peer]);
   }
 
   private Step next(int stepKind, long bytes) {
     if (planned == steps.length) {
       grow();
     }
-    return steps[planned].define(stepKind, bytes, fenced);
+    return steps[planned].define(stepKind, bytes);
   }
 
   private void grow() {
@@ -653,11 +622,19 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
   }
 
-  private void add() {
+  private void add(Step step) {
+    step.waits = fenced;
     fenced = false;
     if (started == planned++) {
       proceed();
     }
+  }
+
+  private void endPlan() {
+    if (state == PLANNING && cachedAs != null) {
+      cachedAs.onPlanned();
+    }
+    state = RUNNING;
   }
 
   /** Starts what no fence holds back, and returns whether that was everything. */
@@ -695,10 +672,10 @@ public final class Schedule extends Operation implements Operation.Observer {
     received.clear();
     sentPieces.clear();
     receivedPieces.clear();
-    if (planned > 0) {
+    if (usedConvertors) {
+      usedConvertors = false;
       source.clear();
       target.clear();
-      landing = null;
     }
     if (problem != null) {
       if (phase) {
@@ -720,6 +697,11 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   private void recycle() {
     state = IDLE;
-    pool.giveBack(this);
+    if (cachedAs == null) {
+      pool.giveBack(this);
+    } else {
+      pool.vacate(this);
+      cachedAs.onIdle();
+    }
   }
 }

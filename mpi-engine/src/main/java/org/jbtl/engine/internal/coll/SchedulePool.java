@@ -1,13 +1,11 @@
 package org.jbtl.engine.internal.coll;
 
-import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jbtl.engine.internal.Worker;
 import org.jbtl.engine.internal.p2p.MessageLayer;
 import org.jbtl.mca.Parameters;
-import org.jbtl.mpool.Span;
 
 /** What all of a worker's collectives share: thresholds, schedules and their monitor. */
 public final class SchedulePool {
@@ -21,8 +19,9 @@ public final class SchedulePool {
   final CollectiveParameters.Star star;
   final CallMonitor monitor;
 
-  /** Where {@link ShortAllReduce} computes, which holds the lock throughout. */
-  final Span shortPartial = Span.of(Arena.ofAuto().allocate(ShortAllReduce.MOST_BYTES, Long.BYTES));
+  final FlatCombiner combiner = new FlatCombiner();
+
+  private final ScheduleCache cache = new ScheduleCache(this);
 
   /** The schedules that may be in use; the primary always counts. */
   private final List<Schedule> busy = new ArrayList<>();
@@ -42,13 +41,14 @@ public final class SchedulePool {
     longThreshold = parameters.get(CollectiveParameters.LONG_THRESHOLD);
     directRanks = parameters.get(CollectiveParameters.DIRECT_RANKS);
     star = parameters.get(CollectiveParameters.STAR);
-    primary = new Schedule(this);
-    // A first short collective then allocates nothing, which would undo compiled message code.
-    var _ = primary.scratch.take(ShortAllReduce.MOST_BYTES);
-    var _ = primary.scratch.reset();
+    primary = new Schedule(this, null);
     busy.add(primary);
     monitor = new CallMonitor(layer, busy);
     layer.listen(monitor);
+  }
+
+  public ScheduleCache cache() {
+    return cache;
   }
 
   public List<Schedule> underWay() {
@@ -67,12 +67,25 @@ public final class SchedulePool {
     }
     Schedule schedule = idle.pollLast();
     if (schedule == null) {
-      schedule = new Schedule(this);
+      schedule = new Schedule(this, null);
     }
     kept -= schedule.scratch.reset();
+    return occupy(schedule);
+  }
+
+  /** Shows a schedule to the monitor until it is {@linkplain #vacate vacated}. */
+  Schedule occupy(Schedule schedule) {
     schedule.placeAmongBusy = busy.size();
     busy.add(schedule);
     return schedule;
+  }
+
+  void vacate(Schedule schedule) {
+    Schedule last = busy.removeLast();
+    if (!last.equals(schedule)) {
+      last.placeAmongBusy = schedule.placeAmongBusy;
+      busy.set(last.placeAmongBusy, last);
+    }
   }
 
   void giveBack(Schedule schedule) {
@@ -81,11 +94,7 @@ public final class SchedulePool {
       primaryBusy = false;
       return;
     }
-    Schedule last = busy.removeLast();
-    if (!last.equals(schedule)) {
-      last.placeAmongBusy = schedule.placeAmongBusy;
-      busy.set(last.placeAmongBusy, last);
-    }
+    vacate(schedule);
     if (kept + bytes > KEPT_LIMIT) {
       schedule.scratch.discard();
     } else {

@@ -45,6 +45,10 @@ final class Scratch {
     return kept;
   }
 
+  boolean isWithin(long bytes) {
+    return kept <= bytes && oversized == null;
+  }
+
   /** Gives all memory up. */
   void discard() {
     for (Packed area : areas) {

@@ -1,17 +1,21 @@
 package org.jbtl.engine.internal.coll;
 
+import java.util.Objects;
 import org.jbtl.btl.Convertor;
 import org.jbtl.engine.ErrorClass;
 import org.jbtl.engine.MpiError;
 import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.datatype.FlatMemory;
+import org.jbtl.engine.internal.op.Predefined;
 import org.jbtl.engine.internal.op.Reduction;
 import org.jbtl.engine.internal.op.UserReduction;
 import org.jbtl.engine.internal.p2p.Channel;
 import org.jbtl.engine.internal.p2p.Receive;
+import org.jbtl.engine.internal.p2p.Route;
 import org.jbtl.engine.internal.p2p.Send;
 import org.jbtl.engine.internal.p2p.Sink;
 import org.jbtl.mpool.Span;
+import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,18 +24,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Step implements Sink {
   static final int SEND = 0;
-  static final int RECEIVE = 1;
+
+  /** A receive that is posted, since a peer may need a later step to start first. */
+  static final int POST = 1;
+
+  /** A receive that may be waited for as it starts, as may the next two. */
+  static final int RECEIVE = 2;
 
   /** {@code to = message op from}. */
-  static final int RECEIVE_AS_LEFT = 2;
+  static final int RECEIVE_AS_LEFT = 3;
 
   /** {@code to = from op message}. */
-  static final int RECEIVE_AS_RIGHT = 3;
+  static final int RECEIVE_AS_RIGHT = 4;
 
-  static final int COPY = 4;
+  static final int COPY = 5;
 
   /** {@code to = from op other}. */
-  static final int COMBINE = 5;
+  static final int COMBINE = 6;
 
   /** A sink's pieces end at multiples of this. */
   private static final int PIECE_ALIGNMENT = 16;
@@ -39,17 +48,18 @@ final class Step implements Sink {
   private static final int COPY_CHUNK = 32 * 1024;
 
   private final Schedule schedule;
+  private final Operand from;
+  private final Operand other;
+  private final Operand to;
   private int kind;
   private long bytes;
-  private int peer;
-  private boolean local;
-  private Store from;
-  private long fromAt;
-  private Store to;
-  private long toAt;
   private long room;
-  private Store other;
-  private long otherAt;
+  private @Nullable Route route;
+
+  /** Whether {@link #runFlat} may be able to do it. */
+  private boolean flat;
+
+  private boolean usesPieces;
   private @Nullable Operation pending;
   private @Nullable MpiError causeOfCancel;
 
@@ -58,53 +68,61 @@ final class Step implements Sink {
 
   Step(Schedule schedule) {
     this.schedule = schedule;
-    from = schedule.sent;
-    to = from;
-    other = from;
+    from = new Operand(schedule.sent);
+    other = new Operand(schedule.sent);
+    to = new Operand(schedule.sent);
   }
 
-  Step define(int kind, long bytes, boolean waits) {
+  Step define(int kind, long bytes) {
     this.kind = kind;
     this.bytes = bytes;
-    this.waits = waits;
+    usesPieces = false;
+    flat = combines() ? schedule.reduction() instanceof Predefined : kind != POST;
     return this;
   }
 
-  Step peer(int rank, boolean inLocalGroup) {
-    peer = rank;
-    local = inLocalGroup;
+  Step peer(Channel on, int rank) {
+    if (route == null) {
+      route = new Route(on, rank, schedule.signature());
+    } else {
+      route.point(on, rank, schedule.signature());
+    }
     return this;
   }
 
   int peer() {
-    return peer;
+    return route().peer();
   }
 
   Step from(Store store, long at) {
-    if (!store.equals(from)) {
-      from = store;
-    }
-    fromAt = at;
-    return this;
-  }
-
-  Step to(Store store, long at, long capacity) {
-    if (!store.equals(to)) {
-      to = store;
-    }
-    toAt = at;
-    room = capacity;
-    return this;
+    return use(from, store, at);
   }
 
   Step other(Store store, long at) {
-    other = store;
-    otherAt = at;
-    return this;
+    return use(other, store, at);
+  }
+
+  Step to(Store store, long at, long capacity) {
+    room = capacity;
+    flat &= capacity == bytes;
+    return use(to, store, at);
+  }
+
+  boolean usesPieces() {
+    return usesPieces;
   }
 
   /** Does local work at once, and sets a message going. */
   void start() {
+    Blocks sent = schedule.sent;
+    Blocks received = schedule.received;
+    if (flat
+        && (kind == SEND || kind >= COPY || schedule.mayAwait())
+        && !schedule.hasFailed()
+        && runFlat(
+            sent.owner(), sent.start(), received.owner(), received.start(), schedule.number())) {
+      return;
+    }
     if (kind == SEND) {
       send();
     } else if (kind <= RECEIVE_AS_RIGHT) {
@@ -112,6 +130,45 @@ final class Step implements Sink {
     } else if (!schedule.hasFailed()) {
       work();
     }
+  }
+
+  /**
+   * Does the whole step on flat memory, given the {@link FlatMemory} places of the call's buffers.
+   * Returns false, with nothing done, if it needs a convertor or an operation.
+   */
+  boolean runFlat(
+      @Nullable Object sent,
+      long sentStart,
+      @Nullable Object received,
+      long receivedStart,
+      int call) {
+    if (!flat) {
+      return false;
+    }
+    Object fromOwner = from.owner(sent, received);
+    long fromPlace = from.place(sentStart, receivedStart);
+    if (kind == SEND) {
+      // Two methods, so that a barrier's first token leaves the code for arrays compiled.
+      return FlatMemory.isAddress(fromPlace)
+          ? sendFromAddress(fromPlace, call)
+          : sendFromArray(Objects.requireNonNull(fromOwner), fromPlace, call);
+    }
+    Object toOwner = to.owner(sent, received);
+    long toPlace = to.place(sentStart, receivedStart);
+    if (kind == RECEIVE) {
+      return takeNext(toOwner, toPlace, call);
+    }
+    if (kind <= RECEIVE_AS_RIGHT) {
+      return combineNext(fromOwner, fromPlace, toOwner, toPlace, call);
+    }
+    return kind == COPY
+        ? copyFlat(fromOwner, fromPlace, toOwner, toPlace)
+        : combineLocal(
+            fromPlace,
+            other.owner(sent, received),
+            other.place(sentStart, receivedStart),
+            toOwner,
+            toPlace);
   }
 
   /** Returns whether the step is over; the first time that it is, finishes its work. */
@@ -145,7 +202,9 @@ final class Step implements Sink {
   }
 
   boolean exchangesWith(long process, boolean sending) {
-    return kind <= RECEIVE_AS_RIGHT && isSend() == sending && channel().processOf(peer) == process;
+    return kind <= RECEIVE_AS_RIGHT
+        && isSend() == sending
+        && channel().processOf(peer()) == process;
   }
 
   /** Fails the step with {@code cause} if its message can still be withdrawn. */
@@ -163,47 +222,114 @@ final class Step implements Sink {
   @Override
   public void consume(long position, Span message, long offset, long length) {
     Reduction reduction = schedule.reduction();
-    Span own = span(from);
+    long ownAt = from.at() + position;
+    long outAt = to.at() + position;
     if (kind == RECEIVE_AS_LEFT) {
-      reduction.apply(message, offset, own, fromAt + position, span(to), toAt + position, length);
+      reduction.apply(message, offset, from.span(), ownAt, to.span(), outAt, length);
     } else {
-      reduction.apply(own, fromAt + position, message, offset, span(to), toAt + position, length);
+      reduction.apply(from.span(), ownAt, message, offset, to.span(), outAt, length);
     }
   }
 
-  private void send() {
-    Channel channel = channel();
-    long place = schedule.hasFailed() ? FlatMemory.NONE : from.place(fromAt, bytes);
-    if (place == FlatMemory.NONE
-        || !channel.trySendSigned(
-            from.owner(), place, (int) bytes, peer, schedule.number(), schedule.signature())) {
-      Convertor data = data();
-      Send send = channel.newSend();
-      send.data().prepareLike(data);
-      channel.startSigned(send, peer, schedule.number(), schedule.signature());
-      pending = send;
+  private Step use(Operand operand, Store store, long at) {
+    flat &= operand.define(schedule, store, at, bytes);
+    usesPieces |= operand.isPiece();
+    return this;
+  }
+
+  private boolean combines() {
+    return kind >= RECEIVE_AS_LEFT && kind != COPY;
+  }
+
+  private boolean sendFromAddress(long address, int call) {
+    long claimed = route().claim(call, (int) bytes);
+    if (claimed != 0) {
+      Raw.copy(address, claimed, bytes);
+      route().commit(bytes);
     }
+    return claimed != 0;
+  }
+
+  private boolean sendFromArray(Object array, long place, int call) {
+    long claimed = route().claim(call, (int) bytes);
+    if (claimed != 0) {
+      FlatMemory.readArray(array, place, claimed, (int) bytes);
+      route().commit(bytes);
+    }
+    return claimed != 0;
+  }
+
+  private boolean takeNext(@Nullable Object owner, long place, int call) {
+    long message = route().await(call, bytes);
+    if (message == 0 || !FlatMemory.write(owner, place, message, (int) bytes)) {
+      return false;
+    }
+    route().take(bytes);
+    return true;
+  }
+
+  private boolean combineNext(
+      @Nullable Object ownOwner, long own, @Nullable Object outOwner, long out, int call) {
+    long message = route().await(call, bytes);
+    if (message != 0) {
+      combine(message, ownOwner, own, outOwner, out);
+      route().take(bytes);
+    }
+    return message != 0;
+  }
+
+  private boolean copyFlat(
+      @Nullable Object owner, long place, @Nullable Object outOwner, long out) {
+    return FlatMemory.copy(owner, place, outOwner, out, (int) bytes);
+  }
+
+  private boolean combineLocal(
+      long left, @Nullable Object rightOwner, long right, @Nullable Object outOwner, long out) {
+    if (FlatMemory.isAddress(left)) {
+      combine(left, rightOwner, right, outOwner, out);
+    }
+    return FlatMemory.isAddress(left);
+  }
+
+  private void combine(
+      long operand, @Nullable Object ownOwner, long own, @Nullable Object outOwner, long out) {
+    schedule.pool.combiner.combine(
+        (Predefined) schedule.reduction(),
+        operand,
+        kind != RECEIVE_AS_RIGHT,
+        ownOwner,
+        own,
+        outOwner,
+        out,
+        (int) bytes);
+  }
+
+  private void send() {
+    Convertor data = data();
+    Send send = channel().newSend();
+    send.data().prepareLike(data);
+    channel().startSigned(send, peer(), schedule.number(), schedule.signature());
+    pending = send;
   }
 
   /** A rank that has failed still sends, but nothing, which passes the failure on. */
   private Convertor data() {
     if (!schedule.hasFailed()) {
       try {
-        return from.bind(schedule.source, fromAt, bytes);
+        return from.bind(schedule.packer(), bytes);
       } catch (RuntimeException e) {
         schedule.recordError(MpiError.from(e));
       }
     }
-    schedule.source.clear();
-    return schedule.source;
+    schedule.packer().clear();
+    return schedule.packer();
   }
 
   private void receive() {
-    Channel channel = channel();
-    Receive receive = channel.newReceive();
+    Receive receive = channel().newReceive();
     try {
-      if (kind == RECEIVE) {
-        to.bind(receive.data(), toAt, bytes);
+      if (!combines()) {
+        to.bind(receive.data(), bytes);
       } else if (combinesOnArrival(schedule.reduction())) {
         receive.consumeWith(this, bytes);
       } else {
@@ -212,12 +338,12 @@ final class Step implements Sink {
     } catch (RuntimeException e) {
       schedule.recordError(MpiError.from(e)); // the message is taken all the same, into no room
     }
-    channel.start(receive, peer, schedule.number());
+    channel().start(receive, peer(), schedule.number());
     pending = receive;
   }
 
   /** A program's own function must not run inside a transport, nor see part of an item. */
-  static boolean combinesOnArrival(Reduction reduction) {
+  private static boolean combinesOnArrival(Reduction reduction) {
     long unit = reduction.unit();
     return !(reduction instanceof UserReduction)
         && unit <= PIECE_ALIGNMENT
@@ -226,33 +352,33 @@ final class Step implements Sink {
 
   private void arrived(long length, int signature) {
     if (length == 0) {
-      schedule.recordError(schedule.absenceOf(peer, false));
+      schedule.recordError(schedule.absenceOf(peer(), false));
     } else if (length != bytes) {
       schedule.recordError(
           ErrorClass.COUNT.error(
               "the ranks disagree on the counts of this %s: rank %d sent %d bytes, not %d"
-                  .formatted(schedule.kind(), peer, length, bytes)));
+                  .formatted(schedule.kind(), peer(), length, bytes)));
     } else if (signature != schedule.signature()) {
-      schedule.recordError(schedule.absenceOf(peer, true));
-    } else if (kind != RECEIVE
-        && !combinesOnArrival(schedule.reduction())
-        && !schedule.hasFailed()) {
+      schedule.recordError(schedule.absenceOf(peer(), true));
+    } else if (combines() && !combinesOnArrival(schedule.reduction()) && !schedule.hasFailed()) {
       consume(0, schedule.landing(bytes).span(), 0, bytes);
     }
   }
 
   private void work() {
     if (kind == COMBINE) {
-      schedule.reduction().apply(span(from), fromAt, span(other), otherAt, span(to), toAt, bytes);
-    } else if (from instanceof Packed source && to instanceof Packed target) {
-      Span.copy(source.span(), fromAt, target.span(), toAt, bytes);
+      schedule
+          .reduction()
+          .apply(from.span(), from.at(), other.span(), other.at(), to.span(), to.at(), bytes);
+    } else if (from.isPacked() && to.isPacked()) {
+      Span.copy(from.span(), from.at(), to.span(), to.at(), bytes);
     } else if (bytes != room) {
       throw (bytes > room ? ErrorClass.TRUNCATE : ErrorClass.COUNT)
           .error(
               "a block of %d bytes does not match the %d that this %s has for it"
                   .formatted(bytes, room, schedule.kind()));
     } else {
-      copy(from.bind(schedule.source, fromAt, bytes), to.bind(schedule.target, toAt, room));
+      copy(from.bind(schedule.packer(), bytes), to.bind(schedule.unpacker(), room));
     }
   }
 
@@ -272,10 +398,10 @@ final class Step implements Sink {
   }
 
   Channel channel() {
-    return schedule.team().channel(local);
+    return route().channel();
   }
 
-  private static Span span(Store store) {
-    return ((Packed) store).span();
+  private Route route() {
+    return Objects.requireNonNull(route);
   }
 }

@@ -11,8 +11,8 @@ sealed interface Store permits Blocks, Packed {
    */
   Convertor bind(Convertor into, long at, long length);
 
-  /** Returns the owner of every {@link #place}. */
-  @Nullable Object owner();
+  /** Returns the side of the call in whose buffer it lies, or null for scratch memory. */
+  @Nullable Blocks side();
 
   /** Returns the same bytes as a {@link FlatMemory} place, or NONE if they need a convertor. */
   long place(long at, long length);

@@ -62,9 +62,7 @@ public final class Team {
     if (composite != null) {
       return phase(composite);
     }
-    Schedule schedule = pool.take().begin(this, kind, blocking, counter.next(), false);
-    counter.advance();
-    return schedule;
+    return begin(pool.take(), kind, blocking);
   }
 
   /** Returns a schedule that sends nothing, and so is no call of the team's. */
@@ -177,17 +175,18 @@ public final class Team {
     return star;
   }
 
-  /** Returns whether an allreduce of this length is recursive doubling among all ranks. */
-  boolean doublesAmongAll(long bytes) {
-    return hosts == null && !star && !isInter() && bytes < pool.longThreshold;
+  /**
+   * Returns whether a call of its own may begin. One from a user function stays out of the cache,
+   * where the call that is waiting may be running.
+   */
+  boolean mayUseCache() {
+    return composite == null && revocation == null && !pool.worker.isProgressing();
   }
 
-  /**
-   * Returns whether a call of its own may begin. Until that takes a schedule or advances the
-   * counter, the monitor sees it as yet to come.
-   */
-  boolean mayCallWithoutSchedule() {
-    return composite == null && revocation == null && !pool.worker.isProgressing();
+  Schedule begin(Schedule idle, CollectiveKind kind, boolean blocking) {
+    int number = counter.next();
+    counter.advance();
+    return idle.begin(this, kind, blocking, number, false);
   }
 
   @Nullable Hosts hosts() {

@@ -78,10 +78,24 @@ public final class FlatMemory {
         && otherPlace < place + bytes;
   }
 
+  /** Returns whether a place is an address in native memory. */
+  public static boolean isAddress(long place) {
+    return place < IN_ARRAY;
+  }
+
   /** Points a convertor at memory that has been located. */
   public static void prepare(Convertor into, @Nullable Object owner, long place, long bytes) {
     long start = owner instanceof Buffer nio ? BufferViews.of(nio).address() : 0;
     into.prepare(owner == null ? NO_DATA : owner, (place & OFFSET_MASK) - start, bytes);
+  }
+
+  /** Points a span at memory that has been located, whose owner the caller keeps reachable. */
+  public static void view(Span into, @Nullable Object owner, long place, long bytes) {
+    if (place < IN_ARRAY) {
+      into.wrapAddress(place, bytes);
+    } else {
+      into.wrap(into.wrap(Objects.requireNonNull(owner)), place & OFFSET_MASK, bytes);
+    }
   }
 
   /** Copies as many bytes as {@link #locate} was asked for. */
@@ -89,9 +103,14 @@ public final class FlatMemory {
     if (place < IN_ARRAY) {
       copy(owner, place, to, bytes);
     } else {
-      int shift = shiftOf(place);
-      HeapArrays.read(Objects.requireNonNull(owner), (int) (place >>> shift), bytes >>> shift, to);
+      readArray(Objects.requireNonNull(owner), place, to, bytes);
     }
+  }
+
+  /** As {@link #read}, for a place that is no address. */
+  public static void readArray(Object array, long place, long to, int bytes) {
+    int shift = shiftOf(place);
+    HeapArrays.read(array, (int) (place >>> shift), bytes >>> shift, to);
   }
 
   /**

@@ -37,11 +37,6 @@ public abstract class Reduction {
     return withCode(codeOf(operator, element));
   }
 
-  /** As {@link #of}, but null unless that has succeeded before. */
-  public static @Nullable Predefined ifKnown(Operator operator, Element element) {
-    return (Predefined) PREDEFINED[codeOf(operator, element)];
-  }
-
   /** Returns the number by which an accumulate names what {@link #of} would return. */
   public static int codeOf(Operator operator, Element element) {
     return operator.code() * ELEMENTS.length + element.code();

@@ -16,7 +16,6 @@ import org.jbtl.engine.MpiError;
 import org.jbtl.engine.ProcessGroup;
 import org.jbtl.engine.internal.ContextIds;
 import org.jbtl.engine.internal.Worker;
-import org.jbtl.engine.internal.datatype.FlatMemory;
 import org.jbtl.mpool.Span;
 import org.jbtl.mpool.internal.Raw;
 import org.jspecify.annotations.Nullable;
@@ -166,28 +165,12 @@ public final class Channel {
     return posted.spare();
   }
 
-  /** Sends short bytes from a {@link FlatMemory} place at once, or nothing and returns false. */
-  public boolean trySendSigned(
-      @Nullable Object owner, long place, int length, int destination, int tag, int signature) {
-    Lane lane = lane(destination);
-    long room = lane.tryClaimInline(context, Wire.signed(rank, signature), tag, length);
-    if (room != 0) {
-      FlatMemory.read(owner, place, room, length);
-      lane.commitInline(length, false);
-    }
-    return room != 0;
-  }
-
   /**
    * Waits for a peer's next message while nothing else is going on, and leaves it in the transport.
    * If it is inline, fits and is the one wanted, returns its length; {@link #takeNext} must then
    * follow before any progress, or it stays for a receive. Otherwise returns {@link #NOT_NEXT}.
    */
-  public int awaitNext(int source, int tag, int signature, long capacity) {
-    return awaitOn(lane(source), source, tag, signature, capacity);
-  }
-
-  int awaitOn(Lane lane, int source, int tag, int signature, long capacity) {
+  int awaitNext(Lane lane, int source, int tag, int signature, long capacity) {
     worker.sendDeferred();
     // For a long buffer a long message is likely, which is quicker if its receive is posted.
     if (!lane.canPeek || capacity > lane.inlineLimit) {
@@ -246,15 +229,11 @@ public final class Channel {
   }
 
   /** Returns the address of the data that {@link #awaitNext} found. */
-  public long nextData() {
+  long nextData() {
     return nextData;
   }
 
-  public void takeNext(int source, long length) {
-    takeFrom(lane(source), source, length);
-  }
-
-  void takeFrom(Lane lane, int source, long length) {
+  void takeNext(Lane lane, int source, long length) {
     if (nextKind == Wire.INLINE) {
       lane.endpoint.take();
     } else {

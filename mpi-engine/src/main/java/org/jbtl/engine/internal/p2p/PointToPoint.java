@@ -115,14 +115,14 @@ public final class PointToPoint {
               ? FlatMemory.NONE
               : FlatMemory.locate(buffer, offset, capacity, true);
       int length =
-          flat == FlatMemory.NONE ? Channel.NOT_NEXT : on.awaitOn(lane, source, tag, 0, capacity);
+          flat == FlatMemory.NONE ? Channel.NOT_NEXT : on.awaitNext(lane, source, tag, 0, capacity);
       if (flat == FlatMemory.NONE
           || length == Channel.NOT_NEXT
           || !FlatMemory.write(buffer, flat, on.nextData(), length)) {
         return Channel.NOT_NEXT;
       }
       long taken = (long) on.nextTag() << Integer.SIZE | length;
-      on.takeFrom(lane, source, length);
+      on.takeNext(lane, source, length);
       return taken;
     } finally {
       worker.leave();

@@ -65,8 +65,7 @@ public class BiasedLock extends Bias {
     streak = current.equals(lastUser) ? streak + 1 : 1;
     lastUser = current;
     if (streak >= streakForBias && mutex.getHoldCount() == 1 && !isWanted()) {
-      Bias granted =
-          owner == null || owner == current ? this : bias.owner == current ? bias : new Bias();
+      Bias granted = biasFor(current);
       granted.owner = current;
       granted.holds = 1;
       granted.revoked = false;
@@ -146,6 +145,13 @@ public class BiasedLock extends Bias {
       mutexHolds--;
       mutex.unlock();
     }
+  }
+
+  private Bias biasFor(Thread thread) {
+    if (owner == null || owner == thread) {
+      return this;
+    }
+    return bias.owner == thread ? bias : new Bias();
   }
 
   private boolean isHeldByBias() {

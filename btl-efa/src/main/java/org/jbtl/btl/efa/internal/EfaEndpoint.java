@@ -73,7 +73,7 @@ final class EfaEndpoint extends Endpoint {
 
   @Override
   public boolean prefersPut() {
-    return hardware.provider.startsWith("tcp") && module.rma.offers(this, Transfer.Kind.PUT);
+    return hardware.isStream && module.rma.offers(this, Transfer.Kind.PUT);
   }
 
   @Override

@@ -24,11 +24,17 @@ final class EfaParameters {
   private static final int INLINE = 16 * KIB - Frame.HEADER_BYTES;
   private static final int MAX_SEND = 64 * KIB - Frame.HEADER_BYTES;
 
-  static final CommonParameters COMMON = common(MAX_SEND, 128 * KIB);
+  static final CommonParameters COMMON = common(MAX_SEND, 128 * KIB, 1L << 30);
+
+  /**
+   * Just under 16 of TCP's longest packets. Linux reads no acknowledgement within so much of one
+   * write, and a longer write takes a quarter longer for each byte.
+   */
+  private static final long TCP_WRITE = 1022 * KIB;
 
   /** Each frame costs system calls there, and a rendezvous costs more than copying this much. */
   private static final CommonParameters OVER_TCP =
-      common(FabricEnvironment.TCP_FRAME - Frame.HEADER_BYTES, 384 * KIB);
+      common(FabricEnvironment.TCP_FRAME - Frame.HEADER_BYTES, 384 * KIB, TCP_WRITE);
 
   static final Parameter<String> PROVIDER =
       Parameter.text(
@@ -159,7 +165,7 @@ final class EfaParameters {
     return (provider.startsWith("tcp") ? OVER_TCP : COMMON).limits(values);
   }
 
-  private static CommonParameters common(int maxSend, int eager) {
+  private static CommonParameters common(int maxSend, int eager, long maxRma) {
     return new CommonParameters(
         EFA,
         new Limits(
@@ -169,7 +175,7 @@ final class EfaParameters {
             maxSend,
             /* pipelineFragment= */ maxSend,
             /* rmaThreshold= */ eager + 1L,
-            /* maxRma= */ 1L << 30,
+            maxRma,
             /* exclusivity= */ 1024,
             /* latency= */ 15_000,
             /* bandwidth= */ 100_000));

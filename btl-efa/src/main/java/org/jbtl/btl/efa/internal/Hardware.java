@@ -27,6 +27,10 @@ final class Hardware implements AutoCloseable {
   final Limits limits;
   final long capabilities;
   final String provider;
+
+  /** Whether the provider runs over TCP, whose one stream keeps writes in order. */
+  final boolean isStream;
+
   final String device;
   final String dialect;
   final int addressFormat;
@@ -51,6 +55,7 @@ final class Hardware implements AutoCloseable {
             .cappedAt(longest, port.limits().rma());
     capabilities = device.capabilities();
     provider = device.provider();
+    isStream = provider.startsWith("tcp");
     this.device = device.toString();
     dialect = device.dialect();
     addressFormat = device.addressFormat();

@@ -227,9 +227,10 @@ final class RdmaOperation {
       hasPiece = pieces.next(longest);
     }
     slot.use = transfer().kind() == Transfer.Kind.PUT ? Slot.Use.WRITE : Slot.Use.READ;
-    slot.flags = Fi.DELIVERY_COMPLETE;
-    // Writes are not ordered, so only one that is the whole transfer can announce it.
-    long data = length == transfer().length() ? takeData(slot) : 0;
+    // Where writes are ordered, the last speaks for all. Elsewhere only a sole one can.
+    boolean ordered = module.hardware.isStream;
+    slot.flags = ordered && hasPiece ? 0 : Fi.DELIVERY_COMPLETE;
+    long data = (ordered ? !hasPiece : length == transfer().length()) ? takeData(slot) : 0;
     Request.sealRma(slot.request, locals, remotes, endpoint().sendQueue.peer(), slot.context, data);
     endpoint().counters().increment(OPERATIONS);
   }

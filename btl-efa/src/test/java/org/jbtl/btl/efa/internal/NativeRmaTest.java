@@ -99,6 +99,19 @@ class NativeRmaTest extends OnStrictFabric {
     }
   }
 
+  @Test
+  void overTcpTheLastOfSeveralWritesAnnouncesThemAll() throws Exception {
+    try (Pair pair = new Pair(Provider.RXM_1, "verify_keys=0", "max_rdma_size=256k")) {
+      List<byte[]> seen = new ArrayList<>();
+      pair.far.onRemoteData((_, _) -> seen.add(bytesOf(window)));
+      pair.succeed(put(pair, expose(pair).key(), SIZE).withDataUnconfirmed(1)::put);
+      pair.await(() -> !seen.isEmpty());
+      assertThat(seen).singleElement().isEqualTo(bytesOf(source));
+      assertThat(pair.count("rma_operations")).isEqualTo(4);
+      assertThat(pair.count("rma_with_data")).isOne();
+    }
+  }
+
   private Transfer put(Pair pair, RemoteKey key, int length) {
     return pair.toFar.newTransfer().addLocal(source, 0, length).addRemote(key, 0, length);
   }

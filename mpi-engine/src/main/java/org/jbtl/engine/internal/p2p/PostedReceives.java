@@ -43,14 +43,14 @@ final class PostedReceives {
 
   /** Returns a receive that is not in use. It is the same one until it has been begun. */
   Receive spare() {
-    Receive resident = seats[tail & (seats.length - 1)];
-    return resident != null && resident.isVacant() ? resident : layer.newReceive();
+    Receive resident = vacantAtTail();
+    return resident != null ? resident : layer.newReceive();
   }
 
   /** Returns a receive that has joined the line and is yet to be begun, if one is seated there. */
   @Nullable Receive lineUp() {
-    Receive resident = seats[tail & (seats.length - 1)];
-    if (resident == null || !resident.isVacant() || filedCount != 0) {
+    Receive resident = vacantAtTail();
+    if (resident == null || filedCount != 0) {
       return null;
     }
     resident.inLine = true;
@@ -175,6 +175,11 @@ final class PostedReceives {
       }
     }
     return null;
+  }
+
+  private @Nullable Receive vacantAtTail() {
+    Receive resident = seats[tail & (seats.length - 1)];
+    return resident != null && resident.isVacant() ? resident : null;
   }
 
   private Receive at(int place) {

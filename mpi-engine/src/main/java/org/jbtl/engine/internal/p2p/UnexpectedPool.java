@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Spare spares by size, so that a receiver that runs a little behind allocates nothing. */
+/** Spare messages by size, so that a receiver that runs a little behind allocates nothing. */
 final class UnexpectedPool {
   private static final int SMALLEST_SHIFT = 4;
   private static final int SPARE_BYTES_PER_SIZE = 1 << 20;

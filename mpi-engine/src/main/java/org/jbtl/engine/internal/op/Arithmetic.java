@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A predefined operation: picks the kernel that suits the operands' memory.
  *
- * <p>The compiler vectorises a loop only if it can prove that its stores miss its loads, and only
- * if it can hoist the lifetime checks of its buffers, for which one buffer is the limit. So a
- * vector loop takes at most one native address, and an array that it writes shares its index with
- * the arrays that it reads. Other operands are first copied, a block at a time within the
- * first-level cache.
+ * <p>The compiler vectorises a plain loop only if it can prove that its stores miss its loads. So
+ * that takes at most one native address, and an array that it writes shares its index with the
+ * arrays that it reads. Other floating-point operands go in groups of four. Integers, which the
+ * compiler does not always vectorise so, are first copied, a block at a time within the first-level
+ * cache.
  */
 final class Arithmetic extends Predefined {
   /** Where an operand lies relative to the result. The later side becomes the right operand. */
@@ -46,7 +46,7 @@ final class Arithmetic extends Predefined {
   // The compiler does not vectorise comparisons of narrow numbers, but does on words full of them.
   private final @Nullable Arithmetic byWords;
   // Both are updated without a lock: a lost update only repeats or delays a specialisation.
-  private final @Nullable Kernel[] specialised = new Kernel[8];
+  private final @Nullable Kernel[] specialised = new Kernel[16];
   private long warmth;
 
   private Arithmetic(Operator operator, Element lane, Element field, long unit) {
@@ -160,7 +160,13 @@ final class Arithmetic extends Predefined {
     boolean moveLeft = side(left, leftAt, out, outAt) == Side.CLASHING;
     boolean moveRight = rightSide == Side.CLASHING || (rightSide == Side.APART && right.isNative());
     if (!moveLeft && !moveRight) {
-      runVectors(left, leftAt, right, rightAt, out, outAt, bytes);
+      run(vectorKernel(left, right, out, false), left, leftAt, right, rightAt, out, outAt, bytes);
+      return;
+    }
+    if (lane == Element.DOUBLE || lane == Element.FLOAT) {
+      long most = bytes & -(Loop.GROUP * width);
+      run(vectorKernel(left, right, out, true), left, leftAt, right, rightAt, out, outAt, most);
+      run(general, left, leftAt + most, right, rightAt + most, out, outAt + most, bytes - most);
       return;
     }
     Span apart = moveLeft ? roomApartFrom(out) : left;
@@ -173,7 +179,8 @@ final class Arithmetic extends Predefined {
       if (moveRight) {
         Span.copy(right, rightAt + done, out, at, length);
       }
-      runVectors(
+      run(
+          vectorKernel(apart, moveRight ? out : right, out, false),
           apart,
           moveLeft ? 0 : leftAt + done,
           moveRight ? out : right,
@@ -190,19 +197,19 @@ final class Arithmetic extends Predefined {
         : Scratch.current().offHeap(Scratch.APART, Scratch.BLOCK_BYTES);
   }
 
-  private void runVectors(
-      Span left, long leftAt, Span right, long rightAt, Span out, long outAt, long bytes) {
+  private Kernel vectorKernel(Span left, Span right, Span out, boolean inFours) {
     boolean inArray = !out.isNative();
     boolean leftBeside = left.isNative() == out.isNative();
     boolean rightBeside = right.isNative() == out.isNative();
-    int form = (inArray ? 4 : 0) | (leftBeside ? 2 : 0) | (rightBeside ? 1 : 0);
+    int form = (inFours ? 8 : 0) | (inArray ? 4 : 0) | (leftBeside ? 2 : 0) | (rightBeside ? 1 : 0);
     Kernel kernel = specialised[form];
     if (kernel == null) {
-      Loop.Shape shape = new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside);
+      Loop.Shape shape =
+          new Loop.Shape(operator, lane, field, inArray, leftBeside, rightBeside, inFours);
       kernel = new PrimedKernel(Loops.specialise(shape));
       specialised[form] = kernel;
     }
-    run(kernel, left, leftAt, right, rightAt, out, outAt, bytes);
+    return kernel;
   }
 
   private void run(

@@ -32,6 +32,8 @@ final class Loop implements Kernel {
    * @param leftBeside whether the left operand lies in the same kind of memory as the result, at
    *     the same index or address; if not, it lies in the other kind
    * @param rightBeside the same for the right operand
+   * @param inFours whether operands that are beside the result may have other indexes. The count is
+   *     then a multiple of {@link #GROUP}, and the lane is floating-point.
    */
   record Shape(
       Operator operator,
@@ -39,7 +41,10 @@ final class Loop implements Kernel {
       Element field,
       boolean outInArray,
       boolean leftBeside,
-      boolean rightBeside) {}
+      boolean rightBeside,
+      boolean inFours) {}
+
+  static final int GROUP = 4;
 
   private static final @Nullable Shape SHAPE = shapeOfThisCopy();
 
@@ -68,8 +73,9 @@ final class Loop implements Kernel {
     boolean outHeap = SHAPE == null ? out != null : SHAPE.outInArray();
     boolean leftHeap = SHAPE == null ? left != null : SHAPE.leftBeside() == outHeap;
     boolean rightHeap = SHAPE == null ? right != null : SHAPE.rightBeside() == outHeap;
-    boolean leftBeside = SHAPE != null && SHAPE.leftBeside();
-    boolean rightBeside = SHAPE != null && SHAPE.rightBeside();
+    boolean inFours = SHAPE != null && SHAPE.inFours();
+    boolean leftBeside = SHAPE != null && SHAPE.leftBeside() && !inFours;
+    boolean rightBeside = SHAPE != null && SHAPE.rightBeside() && !inFours;
     Object c = outHeap ? out : Views.around(outAt, lane);
     Object a = leftHeap ? left : leftBeside ? c : Views.around(leftAt, lane);
     Object b = rightHeap ? right : rightBeside ? c : Views.around(rightAt, lane);
@@ -79,7 +85,33 @@ final class Loop implements Kernel {
     // The masks here and in index() change no value. They prove to the compiler that no index
     // overflows, without which it cannot tell that neighbouring accesses to a buffer are adjacent.
     int n = count & MAX_COUNT;
-    if (lane == Element.DOUBLE) {
+    // Loads that precede all stores of their group become one vector, even if the two may alias.
+    if (inFours && lane == Element.DOUBLE) {
+      for (int i = 0; i < n; i += GROUP) {
+        double w = combine(op, getDouble(leftHeap, a, l + i), getDouble(rightHeap, b, r + i));
+        double x =
+            combine(op, getDouble(leftHeap, a, l + i + 1), getDouble(rightHeap, b, r + i + 1));
+        double y =
+            combine(op, getDouble(leftHeap, a, l + i + 2), getDouble(rightHeap, b, r + i + 2));
+        double z =
+            combine(op, getDouble(leftHeap, a, l + i + 3), getDouble(rightHeap, b, r + i + 3));
+        putDouble(outHeap, c, o + i, w);
+        putDouble(outHeap, c, o + i + 1, x);
+        putDouble(outHeap, c, o + i + 2, y);
+        putDouble(outHeap, c, o + i + 3, z);
+      }
+    } else if (inFours) {
+      for (int i = 0; i < n; i += GROUP) {
+        float w = combine(op, getFloat(leftHeap, a, l + i), getFloat(rightHeap, b, r + i));
+        float x = combine(op, getFloat(leftHeap, a, l + i + 1), getFloat(rightHeap, b, r + i + 1));
+        float y = combine(op, getFloat(leftHeap, a, l + i + 2), getFloat(rightHeap, b, r + i + 2));
+        float z = combine(op, getFloat(leftHeap, a, l + i + 3), getFloat(rightHeap, b, r + i + 3));
+        putFloat(outHeap, c, o + i, w);
+        putFloat(outHeap, c, o + i + 1, x);
+        putFloat(outHeap, c, o + i + 2, y);
+        putFloat(outHeap, c, o + i + 3, z);
+      }
+    } else if (lane == Element.DOUBLE) {
       for (int i = 0; i < n; i++) {
         double x = getDouble(leftHeap, a, l + i);
         putDouble(outHeap, c, o + i, combine(op, x, getDouble(rightHeap, b, r + i)));

@@ -45,20 +45,22 @@ class ReductionTest {
     }
   }
 
-  @Test
-  void everyFormOfTheVectorKernelsAgreesWithTheModel() {
-    check(Operator.SUM, Element.DOUBLE, 30_001, Kind.ARRAY, Kind.ARRAY, Kind.ARRAY, 0);
+  @ParameterizedTest
+  @EnumSource(names = {"DOUBLE", "FLOAT", "LONG"})
+  void everyFormOfTheVectorKernelsAgreesWithTheModel(Element element) {
+    check(Operator.SUM, element, 30_001, Kind.ARRAY, Kind.ARRAY, Kind.ARRAY, 0);
     for (int mix = 0; mix < 27 * 3 * 3; mix++) {
       Kind[] kinds = Kind.values();
       Kind left = kinds[mix % 3];
       Kind right = kinds[mix / 3 % 3];
-      check(Operator.SUM, Element.DOUBLE, 1100, left, right, kinds[mix / 9 % 3], mix / 27 % 3);
+      check(Operator.SUM, element, 1100 + mix % 4, left, right, kinds[mix / 9 % 3], mix / 27 % 3);
     }
   }
 
   @Test
   void aSpecialisedLoopIsAClassOfItsOwn() {
-    Loop.Shape shape = new Loop.Shape(Operator.SUM, Element.INT, Element.INT, true, true, true);
+    Loop.Shape shape =
+        new Loop.Shape(Operator.SUM, Element.INT, Element.INT, true, true, true, false);
     assertThat(Loops.specialise(shape).getClass().isHidden()).isTrue();
   }
 

@@ -96,7 +96,7 @@ class RepeatedCollectiveTest {
   }
 
   private static void moreCallsThanTheCacheHoldsKeepTheirOwnPlans() throws MPIException {
-    for (int call = 0; call < 120; call++) {
+    for (int call = 0; call < 400; call++) {
       int length = 1 + call / 2 % 20;
       int[] sum = new int[length + 1];
       sum[length - 1] = call;

@@ -110,12 +110,12 @@ final class CallMonitor implements CollectiveListener {
     if (step == null || step.pending() == null) {
       return 0;
     }
-    Channel channel = step.channel();
+    Channel channel = step.action.channel();
     layer.send(
         new Notice(
-            channel.processOf(step.peer()),
+            channel.processOf(step.action.peer()),
             channel.context(),
-            step.peer(),
+            step.action.peer(),
             schedule.number(),
             schedule.signature(),
             step.isSend() ? ABOUT_SEND : 0));

@@ -33,6 +33,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   static final int NO_NUMBER = -1;
   static final int ALL_STEPS = -1;
 
+  private static final int NONE = -1;
+
   private static final int IDLE = 0;
   private static final int PLANNING = 1;
   private static final int RUNNING = 2;
@@ -65,6 +67,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   private int planned;
   private int started;
   private int settled;
+
+  /** The step that has just been tried with no operation, which may have taken a long wait. */
+  private int declined;
 
   private int state;
   private int number;
@@ -197,7 +202,9 @@ public final class Schedule extends Operation implements Operation.Observer {
     planned = 0;
     fenced = false;
     landing = null;
-    resume(waitedFor, callNumber, 0).state = PLANNING;
+    resume(waitedFor, callNumber, 0);
+    declined = NONE;
+    state = PLANNING;
     address(Side.REMOTE);
     return this;
   }
@@ -212,7 +219,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   boolean isRepeatable() {
     boolean repeatable = sent.isRepeatable() && received.isRepeatable();
     for (int i = 0; i < planned; i++) {
-      repeatable &= !steps[i].usesPieces();
+      repeatable &= !steps[i].action.usesPieces();
     }
     return repeatable;
   }
@@ -224,7 +231,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   int runFlatSteps(
       @Nullable Object sentOwner, long from, @Nullable Object receivedOwner, long to, int call) {
     for (int i = 0; i < planned; i++) {
-      if (!steps[i].runFlat(sentOwner, from, receivedOwner, to, call)) {
+      if (!steps[i].action.runFlat(sentOwner, from, receivedOwner, to, call)) {
         return i;
       }
     }
@@ -237,6 +244,7 @@ public final class Schedule extends Operation implements Operation.Observer {
     number = callNumber;
     started = done;
     settled = done;
+    declined = waitedFor ? done : NONE;
     unattended = false;
     released = false;
     stalledTicks = 0;
@@ -394,7 +402,8 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   void send(Store data, long at, long bytes, int peer) {
     if (bytes > 0) {
-      add(message(Step.SEND, bytes, peer).from(data, at));
+      message(Action.SEND, bytes, peer).from(data, at);
+      add();
     }
   }
 
@@ -404,7 +413,8 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   void receive(Store data, long at, long bytes, int peer) {
     if (bytes > 0) {
-      add(message(Step.POST, bytes, peer).to(data, at, bytes));
+      message(Action.POST, bytes, peer).to(data, at, bytes);
+      add();
     }
   }
 
@@ -413,7 +423,8 @@ public final class Schedule extends Operation implements Operation.Observer {
    */
   void collect(Store data, long at, long bytes, int peer) {
     if (bytes > 0) {
-      add(message(Step.RECEIVE, bytes, peer).to(data, at, bytes));
+      message(Action.RECEIVE, bytes, peer).to(data, at, bytes);
+      add();
     }
   }
 
@@ -435,18 +446,19 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   /** Adds {@code out = message op right}, and a fence. */
   void receiveAsLeft(Packed right, long rightAt, Packed out, long outAt, long bytes, int peer) {
-    receiveOperand(Step.RECEIVE_AS_LEFT, right, rightAt, out, outAt, bytes, peer);
+    receiveOperand(Action.RECEIVE_AS_LEFT, right, rightAt, out, outAt, bytes, peer);
   }
 
   /** Adds {@code out = left op message}, and a fence. */
   void receiveAsRight(Packed left, long leftAt, Packed out, long outAt, long bytes, int peer) {
-    receiveOperand(Step.RECEIVE_AS_RIGHT, left, leftAt, out, outAt, bytes, peer);
+    receiveOperand(Action.RECEIVE_AS_RIGHT, left, leftAt, out, outAt, bytes, peer);
   }
 
   void combine(
       Packed left, long leftAt, Packed right, long rightAt, Packed out, long outAt, long bytes) {
     if (bytes > 0) {
-      add(next(Step.COMBINE, bytes).from(left, leftAt).other(right, rightAt).to(out, outAt, bytes));
+      next(Action.COMBINE, bytes).from(left, leftAt).other(right, rightAt).to(out, outAt, bytes);
+      add();
     }
   }
 
@@ -494,11 +506,6 @@ public final class Schedule extends Operation implements Operation.Observer {
   Convertor unpacker() {
     usedConvertors = true;
     return target;
-  }
-
-  /** A blocking call with nothing outstanding can take a message where the transport holds it. */
-  boolean mayAwait() {
-    return blocking && !unattended && settle();
   }
 
   /** Returns room that is free again once the step that uses it is over. */
@@ -592,27 +599,29 @@ public final class Schedule extends Operation implements Operation.Observer {
   private void receiveOperand(
       int side, Packed own, long ownAt, Packed out, long outAt, long bytes, int peer) {
     if (bytes > 0) {
-      add(message(side, bytes, peer).from(own, ownAt).to(out, outAt, bytes));
+      message(side, bytes, peer).from(own, ownAt).to(out, outAt, bytes);
+      add();
     }
     fence();
   }
 
   private void transfer(Store from, long fromAt, long bytes, Store to, long toAt, long room) {
     if (bytes != 0 || room != 0) {
-      add(next(Step.COPY, bytes).from(from, fromAt).to(to, toAt, room));
+      next(Action.COPY, bytes).from(from, fromAt).to(to, toAt, room);
+      add();
     }
   }
 
-  private Step message(int stepKind, long bytes, int peer) {
+  private Action message(int stepKind, long bytes, int peer) {
     return next(stepKind, bytes)
         .peer(team().channel(local), subgroup == null ? peer : subgroup[peer]);
   }
 
-  private Step next(int stepKind, long bytes) {
+  private Action next(int stepKind, long bytes) {
     if (planned == steps.length) {
       grow();
     }
-    return steps[planned].define(stepKind, bytes);
+    return steps[planned].action.define(stepKind, bytes);
   }
 
   private void grow() {
@@ -622,12 +631,34 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
   }
 
-  private void add(Step step) {
+  /** Adds the step whose action has just been defined, and starts it unless it must wait. */
+  private void add() {
+    Step step = steps[planned];
     step.waits = fenced;
     fenced = false;
-    if (started == planned++) {
+    if (started != planned++) {
+      return;
+    }
+    if (settled != started) {
+      proceed();
+    } else if (runsFlat(step.action)) {
+      started = planned;
+      settled = planned;
+    } else {
+      declined = started;
       proceed();
     }
+  }
+
+  /**
+   * Does an action that is due with no operation, if it can. A blocking call with nothing
+   * outstanding takes a message where the transport holds it.
+   */
+  private boolean runsFlat(Action action) {
+    return (!action.isReceive()
+            || (blocking && !unattended && !pool.worker.isProgressing() && settle()))
+        && problem == null
+        && action.runFlat(sent.owner(), sent.start(), received.owner(), received.start(), number);
   }
 
   private void endPlan() {
@@ -645,7 +676,9 @@ public final class Schedule extends Operation implements Operation.Observer {
         return false;
       }
       try {
-        step.start();
+        if (started == declined || !runsFlat(step.action)) {
+          step.start();
+        }
       } catch (RuntimeException e) {
         recordError(MpiError.from(e));
       }

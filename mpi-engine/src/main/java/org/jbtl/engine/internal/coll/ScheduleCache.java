@@ -9,12 +9,15 @@ public final class ScheduleCache {
   private static final int WAYS = 8;
   private static final int SETS_PER_FORM = 5;
 
+  /** A cycle of more calls than a set holds would otherwise evict each before its turn. */
+  private static final int MISSES_PER_EVICTION = 16;
+
   /** Beyond this, planning costs nothing beside moving the data. */
   private static final long LONGEST_BLOCK = 64 * 1024;
 
   private final SchedulePool pool;
   private final @Nullable CachedCall[] calls = new CachedCall[SETS * WAYS];
-  private int evictions;
+  private int misses;
 
   ScheduleCache(SchedulePool pool) {
     this.pool = pool;
@@ -58,7 +61,7 @@ public final class ScheduleCache {
     }
     CachedCall call =
         isShort(sentCount, sentType) && isShort(receivedCount, receivedType)
-            ? vacate(slot < first + WAYS ? slot : first + (evictions++ & (WAYS - 1)))
+            ? vacate(first, slot)
             : null;
     if (call != null) {
       call.assign(team, form, root, operator);
@@ -68,7 +71,12 @@ public final class ScheduleCache {
     return call;
   }
 
-  private @Nullable CachedCall vacate(int slot) {
+  private @Nullable CachedCall vacate(int first, int unused) {
+    boolean full = unused == first + WAYS;
+    if (full && ++misses % MISSES_PER_EVICTION != 0) {
+      return null;
+    }
+    int slot = full ? first + (misses / MISSES_PER_EVICTION & (WAYS - 1)) : unused;
     CachedCall call = calls[slot];
     if (call == null) {
       call = new CachedCall(pool);

@@ -19,7 +19,9 @@ public final class SchedulePool {
   final CollectiveParameters.Star star;
   final CallMonitor monitor;
 
-  final FlatCombiner combiner = new FlatCombiner();
+  // Two, since the progress of a step that waits for its operand may run other steps.
+  final FlatCombiner arrivalCombiner = new FlatCombiner();
+  final FlatCombiner localCombiner = new FlatCombiner();
 
   private final ScheduleCache cache = new ScheduleCache(this);
 

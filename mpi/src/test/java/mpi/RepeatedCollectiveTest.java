@@ -23,6 +23,7 @@ class RepeatedCollectiveTest {
           oneArrayMayBecomeBothBuffers();
           moreCallsThanTheCacheHoldsKeepTheirOwnPlans();
           twoMayBePendingAtOnce();
+          countsMayChangeInTheSameArrays();
         });
   }
 
@@ -115,6 +116,24 @@ class RepeatedCollectiveTest {
     }
     Request.waitAll(requests);
     assertThat(sums).extracting(sum -> sum.get(0)).containsExactly(2, 4, 6);
+  }
+
+  private static void countsMayChangeInTheSameArrays() throws MPIException {
+    int rank = COMM_WORLD.getRank();
+    int[] counts = {1, 1};
+    int[] places = {0, 0};
+    for (int call = 0; call < 100; call++) {
+      places[1] = 1 + call / 3 % 4;
+      int[] all = new int[6];
+      COMM_WORLD.allGatherv(new int[] {call + rank}, 1, MPI.INT, all, counts, places, MPI.INT);
+      int[] expected = {call, 0, 0, 0, 0, 0};
+      expected[places[1]] = call + 1;
+      assertThat(all).isEqualTo(expected);
+    }
+    int[] tooShort = new int[places[1]];
+    raises(
+        MPI.ERR_BUFFER,
+        () -> COMM_WORLD.allGatherv(new int[1], 1, MPI.INT, tooShort, counts, places, MPI.INT));
   }
 
   private static IntBuffer ints(int count) {

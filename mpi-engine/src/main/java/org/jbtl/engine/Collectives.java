@@ -2,23 +2,19 @@ package org.jbtl.engine;
 
 import java.util.Objects;
 import org.jbtl.engine.internal.Worker;
-import org.jbtl.engine.internal.coll.AllGather;
 import org.jbtl.engine.internal.coll.AllToAll;
 import org.jbtl.engine.internal.coll.Blocks;
 import org.jbtl.engine.internal.coll.CachedCall;
 import org.jbtl.engine.internal.coll.CollectiveKind;
-import org.jbtl.engine.internal.coll.Gather;
-import org.jbtl.engine.internal.coll.Neighbors;
+import org.jbtl.engine.internal.coll.Layout;
 import org.jbtl.engine.internal.coll.Reduce;
 import org.jbtl.engine.internal.coll.ReduceScatter;
-import org.jbtl.engine.internal.coll.Scatter;
 import org.jbtl.engine.internal.coll.Schedule;
 import org.jbtl.engine.internal.coll.ScheduleCache;
 import org.jbtl.engine.internal.coll.Team;
 import org.jbtl.engine.internal.comm.Context;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.op.Reduction;
-import org.jbtl.engine.internal.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,28 +106,22 @@ public final class Collectives {
       DataType receivedType,
       int root,
       R request) {
-    Schedule s = begin(CollectiveKind.GATHER, request);
-    try {
-      if (hasShare(s.team(), root, sent)) {
-        refuseRootsForm(sent, root);
-        s.sent.one(sent, sentOffset, sentCount, sentType.committed());
-      }
-      if (s.team().isRoot(root)) {
-        s.received.varying(
-            received,
-            receivedOffset,
-            receivedCounts,
-            receivedDisplacements,
-            receivedType.committed(),
-            s.team().remoteSize());
-      }
-      Gather.plan(s, root, /* even= */ false);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return varying(
+        VaryingCall.GATHER,
+        sent,
+        sentOffset,
+        sentCount,
+        null,
+        null,
+        sentType,
+        received,
+        receivedOffset,
+        0,
+        receivedCounts,
+        receivedDisplacements,
+        receivedType,
+        root,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R scatter(
@@ -171,28 +161,22 @@ public final class Collectives {
       DataType receivedType,
       int root,
       R request) {
-    Schedule s = begin(CollectiveKind.SCATTER, request);
-    try {
-      if (s.team().isRoot(root)) {
-        s.sent.varying(
-            sent,
-            sentOffset,
-            sentCounts,
-            sentDisplacements,
-            sentType.committed(),
-            s.team().remoteSize());
-      }
-      if (hasShare(s.team(), root, received)) {
-        refuseRootsForm(received, root);
-        s.received.one(received, receivedOffset, receivedCount, receivedType.committed());
-      }
-      Scatter.plan(s, root, /* even= */ false);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return varying(
+        VaryingCall.SCATTER,
+        sent,
+        sentOffset,
+        0,
+        sentCounts,
+        sentDisplacements,
+        sentType,
+        received,
+        receivedOffset,
+        receivedCount,
+        null,
+        null,
+        receivedType,
+        root,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R allGather(
@@ -230,27 +214,22 @@ public final class Collectives {
       int @Nullable [] receivedDisplacements,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.ALL_GATHER, request);
-    try {
-      if (isInPlace(sent)) {
-        s.team().checkInPlace();
-      } else {
-        s.sent.one(sent, sentOffset, sentCount, sentType.committed());
-      }
-      s.received.varying(
-          received,
-          receivedOffset,
-          receivedCounts,
-          receivedDisplacements,
-          receivedType.committed(),
-          s.team().remoteSize());
-      AllGather.plan(s);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return varying(
+        VaryingCall.ALL_GATHER,
+        sent,
+        sentOffset,
+        sentCount,
+        null,
+        null,
+        sentType,
+        received,
+        receivedOffset,
+        0,
+        receivedCounts,
+        receivedDisplacements,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R allToAll(
@@ -289,29 +268,22 @@ public final class Collectives {
       int @Nullable [] receivedDisplacements,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.ALL_TO_ALL, request);
-    try {
-      s.sent.varying(
-          sent,
-          sentOffset,
-          sentCounts,
-          sentDisplacements,
-          sentType.committed(),
-          s.team().remoteSize());
-      s.received.varying(
-          received,
-          receivedOffset,
-          receivedCounts,
-          receivedDisplacements,
-          receivedType.committed(),
-          s.team().remoteSize());
-      AllToAll.plan(s);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return varying(
+        VaryingCall.ALL_TO_ALL,
+        sent,
+        sentOffset,
+        0,
+        sentCounts,
+        sentDisplacements,
+        sentType,
+        received,
+        receivedOffset,
+        0,
+        receivedCounts,
+        receivedDisplacements,
+        receivedType,
+        0,
+        request);
   }
 
   /** Each block has its own type, and displacements count bytes. */
@@ -381,24 +353,22 @@ public final class Collectives {
       int @Nullable [] receivedDisplacements,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
-    try {
-      Topology topology = context.topology(Topology.class, "a topology");
-      s.sent.one(sent, sentOffset, sentCount, sentType.committed());
-      s.received.varying(
-          received,
-          receivedOffset,
-          receivedCounts,
-          receivedDisplacements,
-          receivedType.committed(),
-          topology.sources().length);
-      Neighbors.plan(s, topology, /* personal= */ false);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return varying(
+        VaryingCall.NEIGHBOR_ALL_GATHER,
+        sent,
+        sentOffset,
+        sentCount,
+        null,
+        null,
+        sentType,
+        received,
+        receivedOffset,
+        0,
+        receivedCounts,
+        receivedDisplacements,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R neighborAllToAll(
@@ -437,30 +407,22 @@ public final class Collectives {
       int @Nullable [] receivedDisplacements,
       DataType receivedType,
       R request) {
-    Schedule s = begin(CollectiveKind.NEIGHBOR, request);
-    try {
-      Topology topology = context.topology(Topology.class, "a topology");
-      s.sent.varying(
-          sent,
-          sentOffset,
-          sentCounts,
-          sentDisplacements,
-          sentType.committed(),
-          topology.destinations().length);
-      s.received.varying(
-          received,
-          receivedOffset,
-          receivedCounts,
-          receivedDisplacements,
-          receivedType.committed(),
-          topology.sources().length);
-      Neighbors.plan(s, topology, /* personal= */ true);
-      return complete(s, request);
-    } catch (RuntimeException e) {
-      throw abandon(s, e);
-    } finally {
-      worker.leave();
-    }
+    return varying(
+        VaryingCall.NEIGHBOR_ALL_TO_ALL,
+        sent,
+        sentOffset,
+        0,
+        sentCounts,
+        sentDisplacements,
+        sentType,
+        received,
+        receivedOffset,
+        0,
+        receivedCounts,
+        receivedDisplacements,
+        receivedType,
+        0,
+        request);
   }
 
   public <R extends @Nullable RequestHandle> R reduce(
@@ -663,7 +625,9 @@ public final class Collectives {
               received,
               receivedCount,
               receivedType.committedOrNull());
-      s = beginEven(cached, call, sent, sentOffset, received, receivedOffset, request == null);
+      s =
+          beginCached(
+              cached, call.kind, sent, sentOffset, received, receivedOffset, request == null);
       if (s != null && s.needsPlan()) {
         call.planMovement(
             s,
@@ -708,7 +672,9 @@ public final class Collectives {
               ? cache.find(
                   context.team(), call.form(), root, op, sent, count, map, received, count, map)
               : null;
-      s = beginEven(cached, call, sent, sentOffset, received, receivedOffset, request == null);
+      s =
+          beginCached(
+              cached, call.kind, sent, sentOffset, received, receivedOffset, request == null);
       if (s != null && s.needsPlan()) {
         call.planReduction(s, sent, sentOffset, received, receivedOffset, count, type, op, root);
       }
@@ -720,19 +686,95 @@ public final class Collectives {
     }
   }
 
+  /** As {@link #movement}, where a side may have counts and displacements in place of a count. */
+  private <R extends @Nullable RequestHandle> R varying(
+      VaryingCall call,
+      @Nullable Object sent,
+      long sentOffset,
+      long sentCount,
+      int @Nullable [] sentCounts,
+      int @Nullable [] sentDisplacements,
+      DataType sentType,
+      @Nullable Object received,
+      long receivedOffset,
+      long receivedCount,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements,
+      DataType receivedType,
+      int root,
+      R request) {
+    worker.enter();
+    Schedule s = null;
+    try {
+      CachedCall cached =
+          cache.find(
+              context.team(),
+              call.form(),
+              root,
+              null,
+              sent,
+              sentCount + Layout.digest(sentCounts),
+              sentType.committedOrNull(),
+              received,
+              receivedCount + Layout.digest(receivedCounts),
+              receivedType.committedOrNull());
+      boolean fits =
+          cached != null
+              && cached.admits(
+                  sentOffset,
+                  sentCounts,
+                  sentDisplacements,
+                  receivedOffset,
+                  receivedCounts,
+                  receivedDisplacements);
+      s =
+          beginCached(
+              fits ? cached : null,
+              call.kind,
+              sent,
+              sentOffset,
+              received,
+              receivedOffset,
+              request == null);
+      if (s != null && s.needsPlan()) {
+        call.plan(
+            s,
+            context,
+            sent,
+            sentOffset,
+            sentCount,
+            sentCounts,
+            sentDisplacements,
+            sentType,
+            received,
+            receivedOffset,
+            receivedCount,
+            receivedCounts,
+            receivedDisplacements,
+            receivedType,
+            root);
+      }
+      return s == null ? request : complete(s, request);
+    } catch (RuntimeException e) {
+      throw abandon(s, e);
+    } finally {
+      worker.leave();
+    }
+  }
+
   /** Returns the call's schedule, or null if a cached one has done the whole call. */
-  private @Nullable Schedule beginEven(
+  private @Nullable Schedule beginCached(
       @Nullable CachedCall cached,
-      EvenCall call,
+      CollectiveKind kind,
       @Nullable Object sent,
       long sentOffset,
       @Nullable Object received,
       long receivedOffset,
       boolean blocking) {
     return cached == null
-        ? context.team().schedule(call.kind, blocking)
+        ? context.team().schedule(kind, blocking)
         : cached.begin(
-            call.kind,
+            kind,
             blocking,
             isInPlace(sent) ? received : sent,
             isInPlace(sent) ? receivedOffset : sentOffset,
@@ -779,12 +821,6 @@ public final class Collectives {
       s.sent.one(received, receivedOffset, count, type);
     } else {
       s.sent.one(sent, sentOffset, count, type);
-    }
-  }
-
-  private static void refuseRootsForm(@Nullable Object buffer, int root) {
-    if (isInPlace(buffer)) {
-      throw ErrorClass.ARG.error("only the root, rank " + root + ", may use the in-place form");
     }
   }
 

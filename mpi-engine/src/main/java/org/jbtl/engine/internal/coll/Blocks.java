@@ -33,7 +33,7 @@ public final class Blocks implements Store {
   /** The array in which {@link #start} lies, unless that is the buffer. */
   private @Nullable Object array;
 
-  /** Whether the blocks are even, and lie flat in the program's buffer. */
+  /** Whether the blocks all lie flat in the program's buffer. */
   private boolean located;
 
   /** What these blocks are pieces of, unless they are a side of the call. */
@@ -48,6 +48,7 @@ public final class Blocks implements Store {
   private TypeMap type = TypeMap.BYTES;
   private long count;
   private long origin;
+  private long end;
 
   private TypeMap[] types = {};
   private long[] counts = {};
@@ -152,12 +153,23 @@ public final class Blocks implements Store {
   }
 
   /** Describes the same blocks as last time, at a place in another buffer of the same class. */
-  void describeAgain(@Nullable Object newBuffer, long offset, long place) {
+  void describeAgain(@Nullable Object newBuffer, long offset, long place, long bytes) {
     buffer = newBuffer;
     origin = offset;
     start = place;
-    total = reach;
+    total = bytes;
     present = true;
+    if (!even) {
+      bound = true;
+      endUneven();
+    }
+  }
+
+  /**
+   * Returns how far flat blocks reach: even ones from the first, others from the buffer's start.
+   */
+  long extent() {
+    return even ? total : end;
   }
 
   @Override
@@ -321,7 +333,8 @@ public final class Blocks implements Store {
       counts = new long[number];
       offsets = new long[number];
     }
-    located = false;
+    located = true;
+    end = 0;
     reachesBack = false;
     bound = true;
     start = FlatMemory.NONE;
@@ -331,11 +344,11 @@ public final class Blocks implements Store {
 
   private void define(int index, long offset, long count, TypeMap type) {
     long bytes = type.shortRun(count);
-    total +=
-        FlatMemory.locate(buffer, offset, bytes, writable) != FlatMemory.NONE
-            ? bytes
-            : type.bind(whole, buffer, offset, count, writable).size();
+    boolean flat = FlatMemory.locate(buffer, offset, bytes, writable) != FlatMemory.NONE;
+    total += flat ? bytes : type.bind(whole, buffer, offset, count, writable).size();
     reachesBack |= offset < 0 || type.reachesBack();
+    located &= flat && !reachesBack;
+    end = Math.max(end, offset + bytes);
     offsets[index] = offset;
     counts[index] = count;
     types[index] = type;

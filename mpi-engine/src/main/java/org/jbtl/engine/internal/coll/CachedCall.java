@@ -25,7 +25,13 @@ public final class CachedCall {
     private @Nullable Class<?> bufferClass;
     private long count;
     private @Nullable TypeMap type;
+    private final Layout layout = new Layout();
     private boolean used;
+    private long total;
+
+    /** All ones, unless the blocks count from the buffer's start. */
+    private long fromOffset;
+
     private long bytes;
 
     boolean matches(@Nullable Class<?> someClass, long someCount, @Nullable TypeMap someType) {
@@ -40,16 +46,18 @@ public final class CachedCall {
 
     private void record(Blocks blocks) {
       used = blocks.isPresent();
-      bytes = blocks.total();
+      total = blocks.total();
+      fromOffset = blocks.isEven() ? -1 : 0;
+      bytes = used ? blocks.extent() : 0;
     }
 
     private long locate(@Nullable Object buffer, long offset, boolean writable) {
-      return used ? FlatMemory.locate(buffer, offset, bytes, writable) : 0;
+      return used ? FlatMemory.locate(buffer, offset & fromOffset, bytes, writable) : 0;
     }
 
     private void restore(Blocks blocks, @Nullable Object buffer, long offset, long start) {
       if (used) {
-        blocks.describeAgain(buffer, offset, start);
+        blocks.describeAgain(buffer, offset, start, total);
       }
     }
   }
@@ -109,6 +117,27 @@ public final class CachedCall {
     sent.restore(schedule.sent, sentBuffer, sentOffset, from);
     received.restore(schedule.received, receivedBuffer, receivedOffset, to);
     return pool.occupy(schedule).resume(blocking, number, done);
+  }
+
+  /** Returns whether a call with counts for each rank may {@link #begin} here. */
+  public boolean admits(
+      long sentOffset,
+      int @Nullable [] sentCounts,
+      int @Nullable [] sentDisplacements,
+      long receivedOffset,
+      int @Nullable [] receivedCounts,
+      int @Nullable [] receivedDisplacements) {
+    if (plan != Plan.NONE
+        && sent.layout.is(sentOffset, sentCounts, sentDisplacements)
+        && received.layout.is(receivedOffset, receivedCounts, receivedDisplacements)) {
+      return true;
+    }
+    if (!schedule.isIdle() || (plan != Plan.NONE && !pool.cache().mayEvict())) {
+      return false;
+    }
+    plan = Plan.NONE;
+    return sent.layout.remember(sentOffset, sentCounts, sentDisplacements)
+        && received.layout.remember(receivedOffset, receivedCounts, receivedDisplacements);
   }
 
   boolean isFor(Team someTeam, int someForm, int someRoot, @Nullable Object someOperator) {

@@ -71,9 +71,13 @@ public final class ScheduleCache {
     return call;
   }
 
+  boolean mayEvict() {
+    return ++misses % MISSES_PER_EVICTION == 0;
+  }
+
   private @Nullable CachedCall vacate(int first, int unused) {
     boolean full = unused == first + WAYS;
-    if (full && ++misses % MISSES_PER_EVICTION != 0) {
+    if (full && !mayEvict()) {
       return null;
     }
     int slot = full ? first + (misses / MISSES_PER_EVICTION & (WAYS - 1)) : unused;

@@ -32,6 +32,7 @@ class OpTest {
           theArrayMethodGetsArraysOfTheBaseType();
           theBufferMethodSeesTheLayoutOfTheDatatype();
           aFailingFunctionFailsTheCall();
+          aTypeThatIsFreedUnderAFunctionLastsUntilItReturns();
           onlyAProgramsOwnOperationCanBeFreed();
         });
   }
@@ -56,6 +57,24 @@ class OpTest {
           Arrays.setAll(mine, i -> i > 0 && i % 2 == 0 ? 123 : 0);
           assertThat(Arrays.mismatch(result, mine)).isEqualTo(-1);
         });
+  }
+
+  /** A function on the progress thread can be running when the program frees its type. */
+  private static void aTypeThatIsFreedUnderAFunctionLastsUntilItReturns() throws MPIException {
+    Datatype pair = Datatype.createContiguous(2, MPI.INT);
+    pair.commit();
+    UserFunction freeing =
+        new UserFunction() {
+          @Override
+          public void call(Object in, Object inOut, int count, Datatype type) throws MPIException {
+            pair.free();
+            ((int[]) inOut)[0] = type.getExtent();
+          }
+        };
+    int[] result = new int[2];
+    Intracomm.reduceLocal(new int[2], result, 1, pair, new Op(freeing, true));
+    assertThat(result).containsExactly(2, 0);
+    assertThat(pair.isNull()).isTrue();
   }
 
   private static void predefinedOperationsTakeOnlyTheirOwnTypes() throws MPIException {

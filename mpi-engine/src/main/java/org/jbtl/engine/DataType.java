@@ -2,6 +2,8 @@ package org.jbtl.engine;
 
 import static org.jbtl.engine.MpiError.present;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jbtl.btl.Convertor;
 import org.jbtl.engine.internal.datatype.ArraySlices;
 import org.jbtl.engine.internal.datatype.Packing;
@@ -27,6 +29,11 @@ public final class DataType {
   private @Nullable Attributes attributes;
   private @Nullable Object attachment;
   private String name = "";
+
+  /** The threads that are in a user function with this type, for which it outlives its free. */
+  private final List<Thread> borrowers = new ArrayList<>(0);
+
+  private @Nullable TypeMap lent;
 
   private DataType(@Nullable TypeMap map, Element base) {
     this.map = map;
@@ -146,7 +153,7 @@ public final class DataType {
   }
 
   public boolean isNull() {
-    return map == null;
+    return map == null && lentMap() == null;
   }
 
   public boolean isPredefined() {
@@ -246,10 +253,7 @@ public final class DataType {
   /** Returns the map of a type that data may be moved with. */
   TypeMap committed() {
     TypeMap ready = committed;
-    if (ready == null) {
-      throw unusable();
-    }
-    return ready;
+    return ready != null ? ready : requireLent();
   }
 
   @Nullable TypeMap committedOrNull() {
@@ -258,10 +262,38 @@ public final class DataType {
 
   TypeMap map() {
     TypeMap known = map;
-    if (known == null) {
+    return known != null ? known : requireLent();
+  }
+
+  /** Keeps the type usable on this thread until {@link #endLoan}, whoever frees it. */
+  void lend(TypeMap committedMap) {
+    if (!predefined) {
+      synchronized (this) {
+        borrowers.add(Thread.currentThread());
+        lent = committedMap;
+      }
+    }
+  }
+
+  void endLoan() {
+    if (!predefined) {
+      synchronized (this) {
+        borrowers.remove(Thread.currentThread());
+        lent = borrowers.isEmpty() ? null : lent;
+      }
+    }
+  }
+
+  private synchronized @Nullable TypeMap lentMap() {
+    return borrowers.contains(Thread.currentThread()) ? lent : null;
+  }
+
+  private TypeMap requireLent() {
+    TypeMap borrowed = lentMap();
+    if (borrowed == null) {
       throw unusable();
     }
-    return known;
+    return borrowed;
   }
 
   private long bytesOf(Unit unit) {

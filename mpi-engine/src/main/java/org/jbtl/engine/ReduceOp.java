@@ -126,23 +126,26 @@ public final class ReduceOp {
   private static final class Binding extends UserReduction {
     private final Function function;
     private final DataType type;
-    private final DataType standIn;
+    private final TypeMap map;
 
     Binding(Function function, DataType type, boolean commutative) {
       super(type.map(), commutative);
       this.function = function;
       this.type = type;
-      standIn = type.retained();
+      map = type.map();
     }
 
     @Override
     protected void call(ByteBuffer in, ByteBuffer inOut, int count) {
+      type.lend(map);
       try {
-        function.apply(in, inOut, count, type.isNull() ? standIn : type);
+        function.apply(in, inOut, count, type);
       } catch (MpiError e) {
         throw e;
       } catch (RuntimeException | Error e) {
         throw new MpiError(ErrorClass.OTHER, "the user function failed: " + e, e);
+      } finally {
+        type.endLoan();
       }
     }
   }

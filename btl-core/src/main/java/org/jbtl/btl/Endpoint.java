@@ -41,6 +41,7 @@ public abstract class Endpoint {
   private @Nullable Object attachment;
   private int claimed = -1;
   private boolean obstructed;
+  private boolean batchEnded;
   private @Nullable RmaChannel rma;
   @Nullable ProcessWatch watch;
 
@@ -200,6 +201,14 @@ public abstract class Endpoint {
     skipPeeked();
   }
 
+  /**
+   * Says, from a handler, that this peer's further messages had better wait for the next {@code
+   * progress}, since the handler would have to copy them aside. A transport may ignore it.
+   */
+  public final void endBatch() {
+    batchEnded = true;
+  }
+
   /** Returns an empty transfer, or null under back-pressure. */
   public final @Nullable Transfer newTransfer() {
     Transfer transfer = module.takeTransfer();
@@ -281,6 +290,14 @@ public abstract class Endpoint {
    * messages.
    */
   public boolean prefersPut() {
+    return false;
+  }
+
+  /**
+   * Returns whether data that has reached the {@link #rmaThreshold} had better go in messages this
+   * time. Ask once for each send: a transport may learn from the pace of these calls.
+   */
+  public boolean prefersMessages(long length) {
     return false;
   }
 
@@ -400,6 +417,13 @@ public abstract class Endpoint {
   protected final void deliver(int tag, Span message) {
     countReceived(message.size());
     module.dispatch(this, tag, message);
+  }
+
+  /** Returns whether a handler has called {@link #endBatch}. Ask after each {@link #deliver}. */
+  protected final boolean hasBatchEnded() {
+    boolean ended = batchEnded;
+    batchEnded = false;
+    return ended;
   }
 
   /** Returns the tag's handler if it can place bodies. Call it only from {@link BtlModule#poll}. */

@@ -44,6 +44,7 @@ public final class Span {
   /** Whether the memory is a transport's own, and so needs no check but of bounds. */
   private boolean plain = true;
 
+  private boolean mayVanish;
   private int elementShift;
   private boolean readOnly;
   private @Nullable Object heap;
@@ -100,6 +101,8 @@ public final class Span {
     if (whole.arenaUses != null) {
       arenaUses = whole.arenaUses;
     }
+    mayVanish = whole.mayVanish;
+    plain &= !mayVanish;
     return this;
   }
 
@@ -129,6 +132,17 @@ public final class Span {
     }
     start = address;
     size = length;
+    return this;
+  }
+
+  /**
+   * As {@link #wrapAddress}, for pages that may vanish, as those of another process do when it
+   * ends. A {@link #copy} that meets such a page has the JVM raise an {@link InternalError}.
+   */
+  public Span wrapAttachment(long address, long length) {
+    wrapAddress(address, length);
+    mayVanish = true;
+    plain = false;
     return this;
   }
 
@@ -165,6 +179,7 @@ public final class Span {
     start = 0;
     size = 0;
     readOnly = false;
+    mayVanish = false;
     plain = true;
   }
 
@@ -367,7 +382,9 @@ public final class Span {
 
   private static void copyLocated(Span from, long source, Span to, long target, long length) {
     try {
-      if (to.form == Form.NATIVE) {
+      if ((from.mayVanish || to.mayVanish) && from.hasSegment() && to.hasSegment()) {
+        copyChecked(from.whole(), source, to.whole(), target, length); // never by the C library
+      } else if (to.form == Form.NATIVE) {
         from.read(source, target, length);
       } else if (from.form == Form.NATIVE) {
         to.write(target, source, length);
@@ -442,6 +459,7 @@ public final class Span {
     this.start = start;
     this.size = size;
     this.readOnly = readOnly;
+    mayVanish = false;
     plain = form == Form.NATIVE && scope == null && !readOnly;
     return this;
   }
@@ -582,6 +600,10 @@ public final class Span {
 
   private Object heap() {
     return Objects.requireNonNull(heap);
+  }
+
+  private boolean hasSegment() {
+    return form != Form.SWAPPED && form != Form.DEVICE && !(heap instanceof boolean[]);
   }
 
   private MemorySegment whole() {

@@ -22,7 +22,7 @@ class SpanTest {
 
   private final Random random = new Random(1);
 
-  private static List<Object> everyKind() {
+  static List<Object> everyKind() {
     return List.of(
         new byte[SIZE],
         new short[SIZE / 2],

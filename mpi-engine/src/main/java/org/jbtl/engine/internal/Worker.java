@@ -178,6 +178,11 @@ public final class Worker extends BiasedLock {
     return progressing;
   }
 
+  /** Returns whether a thread waits by polling, and so will make more progress if it needs to. */
+  public boolean hasPoller() {
+    return hasPoller;
+  }
+
   /** Does what is ready, without waiting, and returns how much. Does nothing if nested. */
   public int progress() {
     if (backgroundFailure != null) {

@@ -64,7 +64,10 @@ public final class HeapArrays {
   }
 
   private static void readInBulk(Object array, int index, int count, long to) {
-    if (array instanceof byte[] bytes) {
+    int shift = shiftOf(array);
+    if (Memmove.suits((long) count << shift) && !(array instanceof boolean[])) {
+      Memmove.read(array, (long) index << shift, (long) count << shift, to);
+    } else if (array instanceof byte[] bytes) {
       copy(bytes, index, count, to);
     } else if (array instanceof double[] doubles) {
       copy(doubles, index, count, to);
@@ -87,7 +90,10 @@ public final class HeapArrays {
   }
 
   private static void writeInBulk(Object array, int index, int count, long from) {
-    if (array instanceof byte[] bytes) {
+    int shift = shiftOf(array);
+    if (Memmove.suits((long) count << shift) && !(array instanceof boolean[])) {
+      Memmove.write(array, (long) index << shift, (long) count << shift, from);
+    } else if (array instanceof byte[] bytes) {
       copy(from, bytes, index, count);
     } else if (array instanceof double[] doubles) {
       copy(from, doubles, index, count);

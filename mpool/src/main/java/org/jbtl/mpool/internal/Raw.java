@@ -131,12 +131,13 @@ public final class Raw {
     }
   }
 
-  /**
-   * As {@link #copy}, for a caller whose ranges are often long. It has no branch on the length, so
-   * its first short range does not have the JIT start again.
-   */
+  /** As {@link #copy}, for a caller whose ranges are often long. */
   public static void copyInBulk(long from, long to, long length) {
-    // The form with layouts goes straight to the JVM's routine, with no tests of the length.
-    MemorySegment.copy(ALL, JAVA_BYTE, from & IN_BOUNDS, ALL, JAVA_BYTE, to & IN_BOUNDS, length);
+    if (Memmove.suits(length)) {
+      Memmove.copy(from, to, length);
+    } else {
+      // The form with layouts goes straight to the JVM's routine, with no tests of the length.
+      MemorySegment.copy(ALL, JAVA_BYTE, from & IN_BOUNDS, ALL, JAVA_BYTE, to & IN_BOUNDS, length);
+    }
   }
 }

@@ -28,7 +28,7 @@ public final class XpmemComponent implements BtlComponent {
       new CommonParameters(
           "xpmem",
           new Limits(
-              /* inline= */ 16 * KIB + 64,
+              /* inline= */ 64 * KIB,
               /* eager= */ 64 * KIB,
               /* rendezvous= */ 0,
               /* maxSend= */ 64 * KIB,

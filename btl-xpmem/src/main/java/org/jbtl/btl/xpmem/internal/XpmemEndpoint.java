@@ -108,6 +108,12 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   }
 
   @Override
+  public boolean prefersMessages(long length) {
+    PeerCopies peer = copies != null ? copies : openCopies();
+    return peer != null && peer.prefersMessages(length, module.arrivals);
+  }
+
+  @Override
   public long mappedAddress(RemoteKey key) {
     if (!key.isExposed() || failure() != null) {
       return 0;
@@ -210,7 +216,7 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
   int receive() {
     RingReader ring = incoming;
     int count = 0;
-    for (; ring != null && count < MESSAGES_PER_POLL; count++) {
+    while (ring != null && count < MESSAGES_PER_POLL) {
       long header = ring.peek();
       if (header < 0) {
         if (header == RingReader.CORRUPT) {
@@ -228,6 +234,10 @@ final class XpmemEndpoint extends Endpoint implements CopyEndpoint {
         }
       } finally {
         ring.consume(header);
+      }
+      count++;
+      if (hasBatchEnded()) {
+        break;
       }
     }
     if (count == 0 && outgoing != null) {

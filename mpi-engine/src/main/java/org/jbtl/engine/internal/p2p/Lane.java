@@ -23,21 +23,11 @@ final class Lane {
   /** Once this many follow-ups have found no room, the rest will not find any either. */
   private static final int MOST_REFUSALS = 8;
 
-  /**
-   * So many keep both ranks busy. More only add headers to wait for, and outnumber the buffers that
-   * a transport has warm.
-   */
-  private static final int PIECES_PER_STREAM = 16;
+  /** Data with gaps is packed slowly enough for the receiver to unpack one piece meanwhile. */
+  private static final int MOST_PACKED_AT_ONCE = 16 * 1024;
 
-  /**
-   * Ranks that both stream are busy from the start. Their pieces are read and refilled in cache.
-   */
-  private static final int PIECES_PER_EXCHANGE = 4;
-
-  private static final int LONGEST_IN_EXCHANGE = 32 * 1024;
-
-  /** So many sends to one peer in a row are the sides of a halo, and more are a stream. */
-  private static final int SENDS_PER_EXCHANGE = 4;
+  /** So many keep both ranks packing. More only add headers to wait for. */
+  private static final int PACKED_PIECES = 16;
 
   final long process;
   final Endpoint endpoint;
@@ -85,8 +75,6 @@ final class Lane {
 
   private boolean hasTurn;
   private long burst = -1;
-  private long queuedAtPoll = -1;
-  private long queuedSends;
 
   private boolean backlogged;
 
@@ -197,13 +185,6 @@ final class Lane {
     return room;
   }
 
-  /** Counts a nonblocking send that is not inline, and returns whether it is well into a burst. */
-  boolean countQueuedSend() {
-    queuedSends = queuedAtPoll == layer.polls ? queuedSends + 1 : 1;
-    queuedAtPoll = layer.polls;
-    return queuedSends > SENDS_PER_EXCHANGE;
-  }
-
   /** The first nonblocking send since the last progress leaves at once; the rest may be batched. */
   private boolean continuesBurst() {
     if (burst != layer.polls) {
@@ -290,16 +271,22 @@ final class Lane {
     }
   }
 
+  /** Returns the length up to which data is best sent whole. */
+  int inlineLimit(boolean contiguous) {
+    return contiguous || !sharesCaches ? inlineLimit : Math.min(inlineLimit, MOST_PACKED_AT_ONCE);
+  }
+
   /** Returns the length of the pieces in which a stream of {@code length} is best copied. */
-  int pieceFor(long length) {
+  int pieceFor(long length, boolean contiguous) {
     if (!sharesCaches) {
       return pieceLimit;
     }
-    boolean oneWay = streamsAwaited == 0;
-    int pieces = oneWay ? PIECES_PER_STREAM : PIECES_PER_EXCHANGE;
-    long share = Math.ceilDiv(length, pieces * PIECE_ALIGNMENT) * PIECE_ALIGNMENT;
-    return Math.clamp(
-        oneWay ? share : Math.min(share, LONGEST_IN_EXCHANGE), pieceLimit, longestPiece);
+    // A plain copy is so quick that each further piece costs more than it overlaps.
+    int most =
+        contiguous ? longestPiece : Math.clamp(length / PACKED_PIECES, pieceLimit, longestPiece);
+    // Pieces of one length each fit the warm part of the buffer that another has left.
+    long pieces = Math.max(1, Math.ceilDiv(length, most & -PIECE_ALIGNMENT));
+    return (int) Math.ceilDiv(length, pieces * PIECE_ALIGNMENT) * PIECE_ALIGNMENT;
   }
 
   /**

@@ -85,6 +85,16 @@ final class PacketHandlers {
     return layer.posted.take(header.getLong(Wire.CONTEXT), source, tag);
   }
 
+  /**
+   * A sender may be many messages ahead. Once a waiting thread has all that it asked for, the rest
+   * stay in the transport, from where their receives copy them only once.
+   */
+  private void endBatchIfServed(Lane lane) {
+    if (layer.posted.isEmpty() && layer.worker.hasPoller()) {
+      lane.endpoint.endBatch();
+    }
+  }
+
   private final class InlineHandler implements MessageHandler {
     @Override
     public void onMessage(Endpoint from, Span message) {
@@ -106,6 +116,7 @@ final class PacketHandlers {
       } else {
         receive.takeInline(pair, message, Wire.INLINE_BYTES, length);
         lane.flow.consumed(length);
+        endBatchIfServed(lane);
       }
     }
   }
@@ -170,7 +181,9 @@ final class PacketHandlers {
       }
       if (!eager) {
         receive.rendezvous(paths);
-      } else if (!receive.stream(0, 0, message, Wire.RTS_BYTES, body)) {
+      } else if (receive.stream(0, 0, message, Wire.RTS_BYTES, body)) {
+        endBatchIfServed(lane);
+      } else {
         lane.streamingTo = receive;
       }
     }
@@ -227,6 +240,7 @@ final class PacketHandlers {
     private void ended(Lane lane, Receive receive) {
       if (receive.equals(lane.streamingTo)) {
         lane.streamingTo = null;
+        endBatchIfServed(lane);
       }
     }
 

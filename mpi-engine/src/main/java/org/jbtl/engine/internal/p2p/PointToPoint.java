@@ -72,7 +72,8 @@ public final class PointToPoint {
       long receiveOffset,
       long receiveCount,
       TypeMap receiveType) {
-    if (on.hasRank(destination) && type.shortLength(count) <= on.lane(destination).inlineLimit) {
+    if (on.hasRank(destination)
+        && type.shortLength(count) <= on.lane(destination).inlineLimit(type.isDense())) {
       return SendMode.FROM_COPY;
     }
     Convertor outgoing = on.scratch();
@@ -272,7 +273,10 @@ public final class PointToPoint {
     }
     Lane lane = on.lane(destination);
     long bytes = type.shortLength(count);
-    long room = lane.tryClaimInline(on.context, on.rank, tag, bytes);
+    long room =
+        bytes <= lane.inlineLimit(type.isDense())
+            ? lane.tryClaimInline(on.context, on.rank, tag, bytes)
+            : 0;
     if (room == 0) {
       return queue(on, mode, buffer, offset, count, type, destination, tag);
     }
@@ -348,7 +352,6 @@ public final class PointToPoint {
       data.pack(copy, 0, size);
       data.prepare(copy);
     }
-    send.inBurst = mode == SendMode.NONBLOCKING && on.lane(destination).countQueuedSend();
     on.start(send, destination, tag, mode == SendMode.SYNCHRONOUS);
     return send;
   }

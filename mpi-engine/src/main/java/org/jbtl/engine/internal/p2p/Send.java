@@ -17,7 +17,6 @@ import org.jbtl.engine.internal.Operation;
 import org.jbtl.engine.internal.datatype.TypeMap;
 import org.jbtl.engine.internal.rail.RailKeys;
 import org.jbtl.mpool.Access;
-import org.jbtl.mpool.SharedPool;
 import org.jbtl.mpool.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -62,11 +61,8 @@ public final class Send extends Operation implements Outgoing, Completion {
   /** Whether the receiver's transport has to hold each piece whole before it can be taken. */
   private boolean buffered;
 
-  /**
-   * Whether it is well into a burst of nonblocking sends. A receiver that can map their memory then
-   * copies it sooner than it could pass through the transport's, which has no time to come back.
-   */
-  boolean inBurst;
+  /** Whether the receiver may get the data, or ask for it to be put. */
+  private boolean allowsRma;
 
   private boolean cancelled;
   private boolean disowned;
@@ -113,7 +109,6 @@ public final class Send extends Operation implements Outgoing, Completion {
   public void release() {
     if (stage == Stage.IDLE) {
       data.clear();
-      inBurst = false;
       if (!leftInQueue) {
         restart();
         layer.recycle(this);
@@ -241,6 +236,7 @@ public final class Send extends Operation implements Outgoing, Completion {
       fail(loss);
     } else {
       TypeMap.retain(data);
+      allowsRma = data.isContiguous() && !(suitsRma(via) && via.endpoint.prefersMessages(end));
       stage = Stage.TO_START;
       via.submitInOrder(this);
     }
@@ -330,17 +326,18 @@ public final class Send extends Operation implements Outgoing, Completion {
       if (!via.flow.isPeerExhausted()) {
         return false;
       }
-    } else if (!synchronous && length <= via.inlineLimit && problem == null) {
+    } else if (!synchronous && length <= via.inlineLimit(data.isContiguous()) && problem == null) {
       return sendInline(via);
     }
     RailKeys stripes = offerRails(via);
-    boolean keyed = stripes == null && length > via.inlineLimit && offerKey(via);
+    boolean keyed = stripes == null && allowsRma && suitsRma(via) && offerKey(via);
     // A synchronous send waits for the receiver in any case, so only one piece goes ahead.
-    long eagerLimit = synchronous ? Math.min(via.eagerLimit, via.pieceLimit) : via.eagerLimit;
+    int longest = via.pieceFor(length, data.isContiguous());
+    long eagerLimit = synchronous ? Math.min(via.eagerLimit, longest) : via.eagerLimit;
     boolean eager = !keyed && length <= eagerLimit && via.flow.hasCredit();
     // A message of its own pays only if it saves the data a copy on each side.
     boolean dataFollows = eager && !synchronous && via.receivesInPlace && goesInPlace(via, length);
-    int piece = eager && !dataFollows ? (int) Math.min(length, via.pieceLimit) : 0;
+    int piece = eager && !dataFollows ? (int) Math.min(length, longest) : 0;
     Span room =
         via.claim(
             Wire.RTS,
@@ -363,7 +360,7 @@ public final class Send extends Operation implements Outgoing, Completion {
             | (synchronous ? Wire.SYNCHRONOUS : 0)
             | (keyed ? Wire.KEYED : 0)
             | (stripes != null ? Wire.STRIPED : 0)
-            | (data.isContiguous() ? Wire.CONTIGUOUS : 0);
+            | (allowsRma ? Wire.CONTIGUOUS : 0);
     Wire.putEnvelope(room.address(), channel().context, source, tag);
     room.putLong(Wire.LENGTH, length).putLong(Wire.SEND, id).putInt(Wire.FLAGS, flags | damage());
     if (dataFollows) {
@@ -403,13 +400,13 @@ public final class Send extends Operation implements Outgoing, Completion {
     return railKeys;
   }
 
+  private boolean suitsRma(Lane via) {
+    return data.size() > via.inlineLimit && data.size() >= via.endpoint.rmaThreshold(data.memory());
+  }
+
   private boolean offerKey(Lane via) {
     BtlModule module = via.endpoint.module();
-    if (!data.isContiguous() || !module.has(Capability.GET) || via.endpoint.prefersPut()) {
-      return false;
-    }
-    long threshold = via.endpoint.rmaThreshold(data.memory());
-    if (data.size() < threshold && !(inBurst && threshold <= via.eagerLimit && isMapped(via))) {
+    if (!module.has(Capability.GET) || via.endpoint.prefersPut()) {
       return false;
     }
     if (registration == null) {
@@ -420,10 +417,6 @@ public final class Send extends Operation implements Outgoing, Completion {
       return false;
     }
     return true;
-  }
-
-  private boolean isMapped(Lane via) {
-    return via.endpoint.mayMap() && SharedPool.contains(data.memory());
   }
 
   private void withdrawKey() {
@@ -442,7 +435,7 @@ public final class Send extends Operation implements Outgoing, Completion {
       long left = end - data.position();
       boolean inPlace = goesInPlace(via, left);
       // With no copy to overlap, the fewer pieces the better.
-      int most = inPlace && !buffered ? via.longestPiece : via.pieceFor(end);
+      int most = inPlace && !buffered ? via.longestPiece : via.pieceFor(end, data.isContiguous());
       int piece = (int) Math.min(left, most);
       if (!via.takeTurn() || !(inPlace ? sendInPlace(via, piece) : sendCopy(via, piece))) {
         return false;

@@ -26,8 +26,7 @@ public final class CopyParameters {
           64 * KIB,
           1,
           NEVER,
-          "Length from which data in pool memory moves by put or get. Unless it is above the eager"
-              + " limit, bursts of nonblocking sends do so from the inline limit.");
+          "Length from which data in pool memory moves by put or get.");
   static final Parameter<Long> MAPPED_HELP_THRESHOLD =
       Parameter.size(
           "btl_xpmem_mapped_help_size",

@@ -5,6 +5,7 @@ import org.jbtl.btl.BtlException;
 import org.jbtl.btl.RemoteKey;
 import org.jbtl.btl.Transfer;
 import org.jbtl.mpool.Span;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint's side of put and get: its own transfers, and its help with the peer's. */
 public final class PeerCopies implements AutoCloseable {
@@ -13,6 +14,10 @@ public final class PeerCopies implements AutoCloseable {
   private final PeerMemory memory;
   private final Initiator initiator;
   private final Helper helper;
+
+  /** By the logarithm of a message's length. */
+  private final @Nullable CopyTrials[] trials = new CopyTrials[Long.SIZE];
+
   boolean listed;
 
   /** Maps the peer's directory, which fails if the peer has gone. */
@@ -42,6 +47,17 @@ public final class PeerCopies implements AutoCloseable {
     boolean taken = initiator.start(transfer);
     home.schedule(this);
     return taken;
+  }
+
+  /** See {@link CopyTrials}. A mechanism that is forced has no rival. */
+  public boolean prefersMessages(long length, int arrivals) {
+    int size = Long.numberOfLeadingZeros(length | 1);
+    CopyTrials ofSize = trials[size];
+    if (ofSize == null) {
+      ofSize = new CopyTrials();
+      trials[size] = ofSize;
+    }
+    return !home.isForced() && ofSize.choose(length, arrivals, System.nanoTime());
   }
 
   /** Returns where the peer's pool memory lies here, or 0. */

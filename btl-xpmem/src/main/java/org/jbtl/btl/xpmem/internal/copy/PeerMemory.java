@@ -96,7 +96,7 @@ final class PeerMemory implements AutoCloseable {
     long mapped = inPool(remote, address, length);
     if (mapped != 0) {
       try {
-        move(toPeer, local, localAt, mapped, length);
+        move(toPeer, local, localAt, view.wrapAddress(mapped, length));
       } catch (IllegalStateException refusedByDevice) {
         return Outcome.DEVICE_REFUSED;
       }
@@ -109,7 +109,11 @@ final class PeerMemory implements AutoCloseable {
       return copyInKernel(toPeer, local, localAt, address, length);
     }
     try {
-      move(toPeer, local, localAt, XpmemPermit.translate(attachment, address), length);
+      move(
+          toPeer,
+          local,
+          localAt,
+          view.wrapAttachment(XpmemPermit.translate(attachment, address), length));
       surfaceFault();
       counters.add(XPMEM_BYTES, length);
       return Outcome.DONE;
@@ -170,12 +174,11 @@ final class PeerMemory implements AutoCloseable {
         : 0;
   }
 
-  private void move(boolean toPeer, Span local, long localAt, long mapped, long length) {
-    view.wrapAddress(mapped, length);
+  private static void move(boolean toPeer, Span local, long localAt, Span mapped) {
     if (toPeer) {
-      Span.copy(local, localAt, view, 0, length);
+      Span.copy(local, localAt, mapped, 0, mapped.size());
     } else {
-      Span.copy(view, 0, local, localAt, length);
+      Span.copy(mapped, 0, local, localAt, mapped.size());
     }
   }
 

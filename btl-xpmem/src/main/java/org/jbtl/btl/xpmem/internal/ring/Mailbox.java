@@ -19,7 +19,7 @@ import org.jbtl.mpool.internal.Raw;
  */
 public final class Mailbox {
   /** Changes with this layout or the ring's. */
-  public static final int VERSION = 7;
+  public static final int VERSION = 8;
 
   private static final int CLOSED = 0;
   private static final int SLEEPER = 8;

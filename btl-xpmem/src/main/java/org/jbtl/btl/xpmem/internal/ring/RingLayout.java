@@ -35,7 +35,7 @@ public final class RingLayout {
   static final int MOST_IN_TRAY = 0xFFFF;
 
   private static final int TRAY_HEADROOM = 128;
-  private static final int RING_PER_TRAY = 64 * 1024;
+  private static final int LEAST_WITH_TRAYS = 64 * 1024;
   private static final int IN_TRAY = 0xC;
 
   static final int CACHE_LINE = 64;
@@ -48,13 +48,16 @@ public final class RingLayout {
     return RECORDS + (long) capacity + (long) trays(capacity) * trayBytes(capacity);
   }
 
+  /** Trays take half as much again as their ring. */
   static int trays(int capacity) {
-    return Math.min(MOST_TRAYS, capacity / RING_PER_TRAY);
+    return capacity < LEAST_WITH_TRAYS
+        ? 0
+        : Math.min(MOST_TRAYS, capacity / 2 / (trayBytes(capacity) - TRAY_HEADROOM));
   }
 
-  /** Returns room for data and a header, which grows with the ring. */
+  /** Returns room for the longest data and a header. */
   static int trayBytes(int capacity) {
-    return Math.clamp(capacity / (2 * MOST_TRAYS), 16 * 1024, 64 * 1024) + TRAY_HEADROOM;
+    return Math.min(maxMessage(capacity), MOST_IN_TRAY + 1) + TRAY_HEADROOM;
   }
 
   /** Returns the longest message; a quarter of the ring, so that reader and writer overlap. */

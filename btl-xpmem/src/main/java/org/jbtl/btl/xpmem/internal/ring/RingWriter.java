@@ -7,6 +7,7 @@ import static org.jbtl.btl.xpmem.internal.ring.RingLayout.PADDING;
 import static org.jbtl.btl.xpmem.internal.ring.RingLayout.RECORDS;
 
 import java.lang.foreign.Arena;
+import org.jbtl.mpool.internal.Memmove;
 import org.jbtl.mpool.internal.Raw;
 
 /** The producing end of a {@link RingLayout} over zeroed memory. One thread at a time. */
@@ -36,7 +37,7 @@ public final class RingWriter {
   private static final int NOT_NOW_AND_THEN = 0x1FE;
 
   /** Copied from, since the JDK's fill is a slow loop at these lengths. */
-  private static final long ZEROS = Arena.global().allocate(PREPARED_AT_ONCE, CACHE_LINE).address();
+  private static final long ZEROS = Arena.global().allocate(STRETCH, CACHE_LINE).address();
 
   private final long base;
   private final long start;
@@ -210,22 +211,31 @@ public final class RingWriter {
       lapPosition += capacity;
     }
     clearUntil = cursor + Math.min(limit - position(), Math.min(STRETCH, ringEnd - cursor));
-    if (position() - lastPause >= STRETCH) {
+    if (length >= Memmove.LEAST_BYTES) {
+      // A long copy takes its lines faster than anything could beforehand.
+      expectsBurst = false;
+      lastPause = position() + length;
+    } else if (position() - lastPause >= STRETCH) {
       // A writer that never waits has no idle moment in which to prepare lines.
-      retakeLines(STRETCH);
+      expectsBurst = false;
+      Raw.copyInBulk(ZEROS, nextLine(), Math.max(0, clearUntil - nextLine()));
     } else if (expectsBurst) {
-      retakeLines(PREFETCHED);
+      retakePrefetched();
     }
     return true;
   }
 
   /** One store for each line lets them all cross at once, where messages would wait for each. */
-  private void retakeLines(int bytes) {
+  private void retakePrefetched() {
     expectsBurst = false;
-    long end = Math.min(clearUntil, cursor + bytes);
-    for (long line = (cursor + CACHE_LINE) & -CACHE_LINE; line < end; line += CACHE_LINE) {
+    long end = Math.min(clearUntil, cursor + PREFETCHED);
+    for (long line = nextLine(); line < end; line += CACHE_LINE) {
       Raw.putLong(line, 0);
     }
+  }
+
+  private long nextLine() {
+    return (cursor + CACHE_LINE) & -CACHE_LINE;
   }
 
   private long position() {

@@ -58,7 +58,7 @@ class TraysTest {
   @Test
   void aTrayCarriesOnlyWhatFitsItWhenTheRingsDifferInSize() {
     int wide = 1024 * 1024;
-    int length = 30_000;
+    int length = 40_000;
     MemorySegment wideRing = Arena.ofAuto().allocate(RingLayout.bytes(wide), 128);
     Trays trays = new Trays();
     RingWriter writer = new RingWriter(wideRing.address(), wide, trays);

@@ -85,6 +85,17 @@ class LongCopyTest {
     }
   }
 
+  static final class Forgone {
+    public static void main(String[] args) {
+      Memmove.link();
+      assertThat(Memmove.suits(LENGTH)).isTrue();
+      Memmove.forgo();
+      assertThat(Memmove.suits(LENGTH)).isFalse();
+      Memmove.link();
+      assertThat(Memmove.suits(LENGTH)).isFalse();
+    }
+  }
+
   static final class Volume {
     public static void main(String[] args) throws InterruptedException {
       Span mebibyte = Span.of(Arena.ofAuto().allocate(1 << 20));
@@ -112,6 +123,11 @@ class LongCopyTest {
   @Test
   void aVanishedPageOfAnAttachmentIsAnErrorAndNoCrash() throws Exception {
     assertThat(Programs.java(VanishedPages.class, "-Xint", "-XX:-CreateCoredumpOnCrash")).isEmpty();
+  }
+
+  @Test
+  void aTransportCanRuleThemOutForGood() throws Exception {
+    assertThat(Programs.java(Forgone.class, "-XX:TieredStopAtLevel=1")).isEmpty();
   }
 
   @Test

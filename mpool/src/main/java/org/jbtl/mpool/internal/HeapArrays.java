@@ -63,10 +63,19 @@ public final class HeapArrays {
     }
   }
 
+  private static boolean suitsMemmove(Object array, int count) {
+    return count >= Memmove.LEAST_BYTES / Long.BYTES
+        && !(array instanceof boolean[])
+        && Memmove.suits(bytes(array, count));
+  }
+
+  private static long bytes(Object array, int elements) {
+    return (long) elements << shiftOf(array);
+  }
+
   private static void readInBulk(Object array, int index, int count, long to) {
-    int shift = shiftOf(array);
-    if (Memmove.suits((long) count << shift) && !(array instanceof boolean[])) {
-      Memmove.read(array, (long) index << shift, (long) count << shift, to);
+    if (suitsMemmove(array, count)) {
+      Memmove.read(array, bytes(array, index), bytes(array, count), to);
     } else if (array instanceof byte[] bytes) {
       copy(bytes, index, count, to);
     } else if (array instanceof double[] doubles) {
@@ -90,9 +99,8 @@ public final class HeapArrays {
   }
 
   private static void writeInBulk(Object array, int index, int count, long from) {
-    int shift = shiftOf(array);
-    if (Memmove.suits((long) count << shift) && !(array instanceof boolean[])) {
-      Memmove.write(array, (long) index << shift, (long) count << shift, from);
+    if (suitsMemmove(array, count)) {
+      Memmove.write(array, bytes(array, index), bytes(array, count), from);
     } else if (array instanceof byte[] bytes) {
       copy(from, bytes, index, count);
     } else if (array instanceof double[] doubles) {

@@ -25,7 +25,8 @@ public final class Memmove {
   /** Threads race for it, which at worst links twice or a little later. */
   private static long bytesUntilLinking = 256L << 20;
 
-  private static boolean linked;
+  private static boolean inUse;
+  private static boolean forgone;
 
   private static final class Handles {
     static final MethodHandle NATIVE = downcall(JAVA_LONG, JAVA_LONG);
@@ -48,14 +49,26 @@ public final class Memmove {
     copy(0, 0, 0);
     read(new byte[0], 0, 0, 0);
     write(new byte[0], 0, 0, 0);
-    linked = true;
+    synchronized (Memmove.class) {
+      inUse = !forgone;
+    }
+  }
+
+  /**
+   * Leaves all copies of this process to the JVM, for a transport that maps uncached memory: there,
+   * {@code rep movsb} moves one byte at a time.
+   */
+  public static synchronized void forgo() {
+    forgone = true;
+    inUse = false;
+    bytesUntilLinking = 0;
   }
 
   /**
    * Returns whether a copy of this length, which the caller is about to make, is best made here.
    */
-  static boolean suits(long bytes) {
-    return bytes >= LEAST_BYTES && (linked || countTowardsLinking(bytes));
+  public static boolean suits(long bytes) {
+    return bytes >= LEAST_BYTES && (inUse || countTowardsLinking(bytes));
   }
 
   static void copy(long from, long to, long bytes) {

@@ -8,6 +8,7 @@ import org.jbtl.btl.Job;
 import org.jbtl.btl.UnavailableException;
 import org.jbtl.mca.Parameter;
 import org.jbtl.mca.Parameters;
+import org.jbtl.mpool.internal.Memmove;
 
 /** The transport over PCIe memory windows. It touches only devices that the user has named. */
 public final class PcieComponent implements BtlComponent {
@@ -36,6 +37,8 @@ public final class PcieComponent implements BtlComponent {
 
   @Override
   public List<BtlModule> open(Job job) throws UnavailableException {
-    return List.of(PcieModule.over(DriverKind.chosenBy(job.parameters()).open(job), job));
+    BtlModule module = PcieModule.over(DriverKind.chosenBy(job.parameters()).open(job), job);
+    Memmove.forgo();
+    return List.of(module);
   }
 }

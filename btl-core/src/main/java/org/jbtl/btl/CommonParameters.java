@@ -72,8 +72,8 @@ public final class CommonParameters {
             defaults.pipelineFragment(),
             Limits.MIN_SEND,
             MAX_MESSAGE,
-            "Length of the messages in which long data is streamed. Through shared memory, a"
-                + " longer stream uses longer ones, up to max_send_size.");
+            "Length of the messages in which long data is streamed. Through shared memory,"
+                + " contiguous data and longer streams use longer ones, up to max_send_size.");
     rmaThreshold =
         Parameter.size(
             prefix + "min_rdma_size",

@@ -72,7 +72,10 @@ final class Wire {
   /** Flag: a key to get the data with follows the header. */
   static final int KEYED = 4;
 
-  /** Flag: the sender could put the data; or in a CTS, pieces can be read straight into place. */
+  /**
+   * Flag: the sender is willing to put the data; or in a CTS, pieces can be read straight into
+   * place.
+   */
   static final int CONTIGUOUS = 8;
 
   /** Flag: the data could not be read or moved; what was sent in its place means nothing. */

@@ -26,7 +26,7 @@ public final class CopyParameters {
           64 * KIB,
           1,
           NEVER,
-          "Length from which data in pool memory moves by put or get.");
+          "Length from which data in pool memory moves by put or get, if it is above the inline limit.");
   static final Parameter<Long> MAPPED_HELP_THRESHOLD =
       Parameter.size(
           "btl_xpmem_mapped_help_size",

@@ -48,7 +48,7 @@ public final class RingLayout {
     return RECORDS + (long) capacity + (long) trays(capacity) * trayBytes(capacity);
   }
 
-  /** Trays take half as much again as their ring. */
+  /** Together they hold at most half as much as their ring. */
   static int trays(int capacity) {
     return capacity < LEAST_WITH_TRAYS
         ? 0

@@ -27,6 +27,13 @@ final class CopyTrials {
   /** Nanoseconds for each byte, past which a program does too much else to notice. */
   private static final double SLOWEST_PACE = 4;
 
+  /**
+   * Each rank sits one trial in so many out. Two that have chosen differently would otherwise only
+   * ever try swapping.
+   */
+  private static final int CYCLE = 4;
+
+  private final int skippedTrial;
   private boolean twoCopies;
   private int period = LEAST_PERIOD;
   private int rounds;
@@ -37,6 +44,10 @@ final class CopyTrials {
   private int lastArrivals;
   private long roundStart;
   private long roundBytes;
+
+  CopyTrials(boolean lowerRank) {
+    skippedTrial = lowerRank ? 0 : CYCLE / 2;
+  }
 
   /** Counts a send, and returns whether it should be copied twice. */
   boolean choose(long bytes, int arrivals, long nanoTime) {
@@ -53,7 +64,7 @@ final class CopyTrials {
   }
 
   private void endRound(double pace) {
-    rounds = (rounds + 1) & (MOST_PERIOD - 1);
+    rounds = (rounds + 1) & (CYCLE * MOST_PERIOD - 1);
     int untilVerdict = trialRoundsLeft > 0 ? --trialRoundsLeft : -rounds & (period - 1);
     // Disturbances only add time, so the best counts: of two rounds, as calls often make two kinds.
     double pair = (lastPace + pace) / 2;
@@ -64,7 +75,7 @@ final class CopyTrials {
     }
     if ((rounds & (period - 1)) != 0) {
       decide(bestPace);
-    } else if (twoCopies || bestPace < SLOWEST_PACE) {
+    } else if (rounds / period % CYCLE != skippedTrial && (twoCopies || bestPace < SLOWEST_PACE)) {
       paceBeforeTrial = bestPace;
       trialRoundsLeft = TRIAL_ROUNDS;
     }

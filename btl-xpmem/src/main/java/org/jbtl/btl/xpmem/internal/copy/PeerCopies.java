@@ -23,9 +23,9 @@ public final class PeerCopies implements AutoCloseable {
   /** Maps the peer's directory, which fails if the peer has gone. */
   public PeerCopies(SingleCopy home, CopyEndpoint copies) throws IOException {
     Directory theirs = home.directoryOf(copies);
-    boolean lower = home.ownPlace < copies.place();
     this.home = home;
     this.copies = copies;
+    boolean lower = isLower();
     memory = new PeerMemory(home, copies, theirs);
     initiator = new Initiator(home, copies, theirs, memory, lower);
     helper = new Helper(copies, memory, theirs.claims(home.ownPlace), lower);
@@ -54,7 +54,7 @@ public final class PeerCopies implements AutoCloseable {
     int size = Long.numberOfLeadingZeros(length | 1);
     CopyTrials ofSize = trials[size];
     if (ofSize == null) {
-      ofSize = new CopyTrials();
+      ofSize = new CopyTrials(isLower());
       trials[size] = ofSize;
     }
     return !home.isForced() && ofSize.choose(length, arrivals, System.nanoTime());
@@ -86,6 +86,10 @@ public final class PeerCopies implements AutoCloseable {
       stop();
     }
     return (helper.hasWork() ? helper.advance() : 0) + initiator.advance();
+  }
+
+  private boolean isLower() {
+    return home.ownPlace < copies.place();
   }
 
   private void stop() {

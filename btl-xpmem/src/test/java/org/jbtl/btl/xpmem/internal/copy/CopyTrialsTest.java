@@ -10,7 +10,7 @@ class CopyTrialsTest {
   private static final int BYTES = 100_000;
   private static final int ROUNDS = 20_000;
 
-  private final CopyTrials trials = new CopyTrials();
+  private final CopyTrials trials = new CopyTrials(true);
   private final Random random = new Random(1);
   private int sendsPerRound = 1;
   private int roundsPerStall = Integer.MAX_VALUE;
@@ -25,9 +25,9 @@ class CopyTrialsTest {
   @Test
   void itFollowsTheQuickerWayAsThatChanges() {
     assertThat(shareOfTwoCopies(ROUNDS, 30_000, 10_000)).isGreaterThan(0.98);
-    assertThat(shareOfTwoCopies(ROUNDS, 3_000, 10_000)).isLessThan(0.07);
+    assertThat(shareOfTwoCopies(ROUNDS, 3_000, 10_000)).isLessThan(0.12);
     assertThat(shareOfTwoCopies(ROUNDS, 3_000, 10_000)).isBetween(0.001, 0.01);
-    assertThat(shareOfTwoCopies(ROUNDS, 30_000, 10_000)).isGreaterThan(0.93);
+    assertThat(shareOfTwoCopies(ROUNDS, 30_000, 10_000)).isGreaterThan(0.88);
   }
 
   @Test
@@ -50,6 +50,29 @@ class CopyTrialsTest {
   @Test
   void aProgramThatMostlyComputesHasNoTrials() {
     assertThat(shareOfTwoCopies(ROUNDS, 1_030_000, 1_010_000)).isZero();
+  }
+
+  @Test
+  void twoRanksThatHaveChosenDifferentlyComeToAgree() {
+    CopyTrials peer = new CopyTrials(false);
+    int apart = 4096;
+    long peerNow = 0;
+    int disagreements = 0;
+    for (int round = 0; round < apart + ROUNDS; round++) {
+      boolean own = trials.choose(BYTES, round, now);
+      boolean theirs = peer.choose(BYTES, round, peerNow);
+      if (round < apart) {
+        now += own ? 10_000 : 40_000;
+        peerNow += theirs ? 40_000 : 10_000;
+        continue;
+      }
+      // To swap is worse still, so only a trial of one rank alone finds the better way.
+      long nanos = own == theirs ? 10_000 : own ? 14_000 : 56_000;
+      now += nanos;
+      peerNow += nanos;
+      disagreements += own == theirs ? 0 : 1;
+    }
+    assertThat(disagreements).isBetween(1, ROUNDS / 4);
   }
 
   private double shareOfTwoCopies(int rounds, long nanosOnce, long nanosTwice) {

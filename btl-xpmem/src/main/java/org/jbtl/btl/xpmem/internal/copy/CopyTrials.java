@@ -33,14 +33,31 @@ final class CopyTrials {
    */
   private static final int CYCLE = 4;
 
+  /** Rounds that take this many times as long, or as little, belong to another phase. */
+  private static final double NEW_PHASE = 2;
+
+  /** The least of the last timed rounds, in pairs, as calls often make two kinds. */
+  private static final class Best {
+    double value;
+    private double last;
+
+    /** Disturbances only add time, so the least is the truest. */
+    void add(double sample, int roundsLeft) {
+      double pair = (last + sample) / 2;
+      last = sample;
+      value = roundsLeft < TIMED_ROUNDS - 2 ? Math.min(value, pair) : pair;
+    }
+  }
+
+  private final Best pace = new Best();
+  private final Best duration = new Best();
   private final int skippedTrial;
   private boolean twoCopies;
   private int period = LEAST_PERIOD;
   private int rounds;
   private int trialRoundsLeft;
   private double paceBeforeTrial;
-  private double lastPace;
-  private double bestPace;
+  private double durationBeforeTrial;
   private int lastArrivals;
   private long roundStart;
   private long roundBytes;
@@ -53,7 +70,7 @@ final class CopyTrials {
   boolean choose(long bytes, int arrivals, long nanoTime) {
     if (roundBytes == 0 || arrivals != lastArrivals) {
       if (roundBytes != 0) {
-        endRound((double) (nanoTime - roundStart) / roundBytes);
+        endRound((double) (nanoTime - roundStart));
       }
       lastArrivals = arrivals;
       roundStart = nanoTime;
@@ -63,20 +80,28 @@ final class CopyTrials {
     return twoCopies != (trialRoundsLeft > 0);
   }
 
-  private void endRound(double pace) {
+  private void endRound(double nanos) {
     rounds = (rounds + 1) & (CYCLE * MOST_PERIOD - 1);
-    int untilVerdict = trialRoundsLeft > 0 ? --trialRoundsLeft : -rounds & (period - 1);
-    // Disturbances only add time, so the best counts: of two rounds, as calls often make two kinds.
-    double pair = (lastPace + pace) / 2;
-    lastPace = pace;
-    bestPace = untilVerdict < TIMED_ROUNDS - 2 ? Math.min(bestPace, pair) : pair;
-    if (untilVerdict != 0) {
-      return;
+    boolean inTrial = trialRoundsLeft > 0;
+    int left = inTrial ? --trialRoundsLeft : -rounds & (LEAST_PERIOD - 1);
+    pace.add(nanos / roundBytes, left);
+    duration.add(nanos, left);
+    if (left == 0 && inTrial) {
+      decide(pace.value);
+    } else if (left == 0) {
+      considerTrial();
     }
-    if ((rounds & (period - 1)) != 0) {
-      decide(bestPace);
-    } else if (rounds / period % CYCLE != skippedTrial && (twoCopies || bestPace < SLOWEST_PACE)) {
-      paceBeforeTrial = bestPace;
+  }
+
+  private void considerTrial() {
+    double change = duration.value / durationBeforeTrial;
+    if (change > NEW_PHASE || change < 1 / NEW_PHASE) {
+      period = LEAST_PERIOD;
+    }
+    boolean due = rounds % period == 0 && rounds / period % CYCLE != skippedTrial;
+    if (due && (twoCopies || pace.value < SLOWEST_PACE)) {
+      paceBeforeTrial = pace.value;
+      durationBeforeTrial = duration.value;
       trialRoundsLeft = TRIAL_ROUNDS;
     }
   }

@@ -31,6 +31,13 @@ class CopyTrialsTest {
   }
 
   @Test
+  void aNewPhaseOfTheProgramIsTriedSoon() {
+    assertThat(shareOfTwoCopies(3 * 1024 + 100, 3_000, 10_000)).isLessThan(0.02);
+    sendsPerRound = 32;
+    assertThat(shareOfTwoCopies(500, 900_000, 300_000)).isGreaterThan(0.7);
+  }
+
+  @Test
   void aTieGoesToOneCopy() {
     assertThat(shareOfTwoCopies(ROUNDS, 10_200, 10_000)).isLessThan(0.15);
   }

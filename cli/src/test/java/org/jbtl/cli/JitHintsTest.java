@@ -39,6 +39,7 @@ class JitHintsTest {
       }
     }
     addMethods(Path.of(URI.create("jrt:/java.base/jdk/internal/classfile")));
+    addMethods(Path.of(URI.create("jrt:/java.base/java/nio")));
   }
 
   @ParameterizedTest
